@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install reproduce test test-slow lint results lock
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[dev]"
+	touch $@
+
+reproduce: $(INSTALLED)
+	$(BIN)/polyreg reproduce
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+# Needs Chromium on the PATH.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -q -n auto -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the committed results from a fresh store.
+results: $(INSTALLED)
+	rm -rf build/results
+	POLYREG_RESULTS=build/results $(BIN)/polyreg reproduce
+	rm -rf results/published
+	mkdir -p results/published
+	cd build/results && cp -R REPORT.md verdicts.csv tables figures ../../results/published
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.lock

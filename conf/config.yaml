@@ -1,0 +1,23 @@
+defaults:
+  - _self_
+  - concept: tree
+  - marginal: uniform
+  - noise: random
+  - learner: best_t
+  - experiment: null
+
+n: 12 # input bits
+m: 5000 # examples; `theory` takes the number that the learner's theorem asks for
+epsilon: 0.1
+delta: 0.05
+seed: 0
+trials: 1 # samples drawn from the run's one problem; the metrics are their means
+
+runner:
+  _target_: polyreg.suite.learning.run
+
+name: default # the MLflow experiment
+workers: null # processes; null uses every core
+cluster: null # a Dask scheduler, as tcp://HOST:PORT
+rerun: false # run jobs again that the store already holds
+claim: null # set by the configs under experiment/

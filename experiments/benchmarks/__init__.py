@@ -1,0 +1,1 @@
+"""polyreg timed beside its peers."""

@@ -1,0 +1,1 @@
+"""Ding, Agnostically Learning Boolean Functions with Finite Polynomial Representation (2017)."""

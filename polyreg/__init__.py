@@ -1,0 +1,25 @@
+"""Learning Boolean functions by polynomial regression."""
+
+from importlib import import_module
+from typing import Any
+
+# Public names load on first use, so that the command line starts without numba or scikit-learn.
+_HOMES = {
+    "BooleanPolynomials": "concepts.polynomials",
+    "DNFs": "concepts.dnf",
+    "DecisionTrees": "concepts.trees",
+    "InputError": "errors",
+    "L1PolynomialClassifier": "learners.l1_polynomial",
+    "SolverError": "errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polyreg' has no attribute {name!r}")
+    return getattr(import_module(f"polyreg.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

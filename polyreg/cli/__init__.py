@@ -1,0 +1,55 @@
+"""The `polyreg` command. Each subcommand is a module with `main(arguments) -> exit status`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import NoReturn
+
+from polyreg.errors import InputError
+
+COMMANDS = {
+    "run": "run one experiment, or a sweep with -m",
+    "reproduce": "test the papers' claims and write the report",
+    "plot": "draw the figure of a sweep or a claim",
+    "export": "write a sweep's runs to a CSV file",
+    "ui": "compare runs in the MLflow UI",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose help ends with an example and whose errors are one line."""
+
+    def __init__(self, command: str, description: str | None, example: str) -> None:
+        super().__init__(
+            prog=f"polyreg {command}".strip(),
+            description=description,
+            epilog=f"example:\n  {example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    listing = "\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items())
+    parser = Parser(
+        "",
+        f"Learn Boolean functions, and test the theorems about it.\n\ncommands:\n{listing}",
+        "polyreg run -m noise.rate=0.1,0.2 learner=half_t,best_t name=first",
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each takes --help")
+    parser.add_argument("--version", action="version", version=f"polyreg {version('polyreg')}")
+    try:
+        command = parser.parse_args(arguments[:1] or ["--help"]).command
+        status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
+    except (InputError, OSError) as error:
+        print("polyreg:", *str(error).split(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status

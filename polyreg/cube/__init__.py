@@ -1,0 +1,1 @@
+"""The Boolean cube: packed bits, monomial bases, transforms, moments and polynomials."""

@@ -1,0 +1,68 @@
+"""Points of the cube {0,1}^n, as rows of bytes and as rows of packed 64-bit words."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from polyreg.errors import InputError
+
+Bits = NDArray[np.uint8]  # entries 0 or 1
+Words = NDArray[np.uint64]  # bit j of a row is bit j % 64 of word j // 64
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+MAX_ENUMERATED_BITS = 22  # the largest cube that exact sums walk through
+
+
+def as_array(values: ArrayLike, name: str, ndim: int) -> NDArray[np.generic]:
+    """Return `values` as a numeric array with `ndim` axes."""
+    try:
+        array = np.asarray(values)
+        if array.dtype == object:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a dense array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold numbers, not values of type {array.dtype}")
+    if array.ndim != ndim:
+        shape = "(rows, bits)" if ndim == 2 else "(rows,)"
+        raise InputError(f"{name} must have the shape {shape}, not {array.shape}")
+    return array
+
+
+def as_bits(values: ArrayLike, name: str = "X", ndim: int = 2) -> Bits:
+    """Return `values` as contiguous bytes, refusing anything but 0 and 1."""
+    array = as_array(values, name, ndim)
+    if array.dtype == bool or (array.dtype == np.uint8 and array.max(initial=0) <= 1):
+        return np.ascontiguousarray(array).view(np.uint8)
+    ones = array == 1
+    if np.count_nonzero(ones) != np.count_nonzero(array):
+        where = tuple(np.argwhere(~ones & (array != 0))[0])
+        position = ", ".join(map(str, where))
+        raise InputError(f"{name} must hold bits, but {name}[{position}] is {array[where]}")
+    return np.ascontiguousarray(ones).view(np.uint8)
+
+
+def pack(points: Bits) -> Words:
+    rows, n = points.shape
+    packed = np.zeros((rows, 8 * max(1, -(-n // 64))), np.uint8)
+    packed[:, : -(-n // 8)] = np.packbits(points, axis=1, bitorder="little")
+    return packed.view("<u8")
+
+
+def unpack(words: Words, n: int) -> Bits:
+    return np.unpackbits(words.view(np.uint8), axis=1, count=n, bitorder="little")
+
+
+def all_points(n: int) -> Bits:
+    """The 2^n points in truth-table order: bit j of the row number is x_j."""
+    return unpack(np.arange(2**n, dtype=np.uint64)[:, None], n)
+
+
+def table_indices(points: Bits) -> Ints:
+    """Each point's row in a truth table, for n < 64."""
+    return pack(points)[:, 0].astype(np.int64)
+
+
+def random_points(rows: int, n: int, rng: np.random.Generator) -> Bits:
+    """Independent uniform points."""
+    return unpack(rng.integers(2**64, size=(rows, -(-n // 64)), dtype=np.uint64), n)

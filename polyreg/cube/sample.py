@@ -1,0 +1,82 @@
+"""Labelled examples with equal rows merged: the form that every fit and search works on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyreg.cube.bits import Bits, Floats, Words, as_array, as_bits, pack, unpack
+from polyreg.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Distinct points, each with the mass that it has under label 0 and under label 1.
+
+    The masses sum to 1 and no point has mass 0, so this is also a distribution with finite support.
+    """
+
+    n: int
+    words: Words
+    zeros: Floats
+    ones: Floats
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Check and merge rows of bits `X` with labels `y` in {0, 1}."""
+        points, labels = as_bits(X), as_bits(y, "y", ndim=1)
+        if len(points) == 0:
+            raise InputError("X has no rows")
+        if len(labels) != len(points):
+            raise InputError(f"X has {len(points)} rows but y has {len(labels)} labels")
+        weights = as_weights(sample_weight, len(points))
+        return cls.merged(points, weights * (1 - labels), weights * labels)
+
+    @classmethod
+    def merged(cls, points: Bits, zeros: Floats, ones: Floats) -> Self:
+        """Add up the masses of equal points, and drop the points that have none."""
+        words = pack(points)
+        keys = words if words.shape[1] == 1 else words.view(f"V{8 * words.shape[1]}")
+        distinct, groups = np.unique(keys.ravel(), return_inverse=True)
+        zeros, ones = np.bincount(groups, zeros), np.bincount(groups, ones)
+        kept, total = zeros + ones > 0, zeros.sum() + ones.sum()
+        words = distinct.view(np.uint64).reshape(len(distinct), -1)
+        return cls(points.shape[1], words[kept], zeros[kept] / total, ones[kept] / total)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def points(self) -> Bits:
+        return unpack(self.words, self.n)
+
+    def error(self, predictions: ArrayLike) -> float:
+        """The mass that `predictions`, one label a point, get wrong."""
+        return float(np.where(predictions, self.zeros, self.ones).sum())
+
+    @property
+    def bayes_error(self) -> float:
+        """The least error of any function."""
+        return float(np.minimum(self.zeros, self.ones).sum())
+
+    @property
+    def baseline_error(self) -> float:
+        """The error of the better constant."""
+        return float(min(self.zeros.sum(), self.ones.sum()))
+
+
+def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
+    """Check the weights of `rows` rows, and scale them so that no sum overflows."""
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = as_array(sample_weight, "sample_weight", ndim=1).astype(np.float64)
+    if len(weights) != rows:
+        raise InputError(f"X has {rows} rows but sample_weight has {len(weights)} weights")
+    if not np.isfinite(weights).all() or weights.min() < 0:
+        raise InputError("sample_weight must be finite and not negative")
+    if not weights.any():
+        raise InputError("sample_weight is zero for every row")
+    scaled: Floats = np.ldexp(weights, -np.frexp(weights.max())[1])  # exact: a power of two
+    return scaled

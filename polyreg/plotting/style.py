@@ -1,0 +1,63 @@
+"""The house style: colour-blind safe, and readable at the width of a paper's column."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from cycler import cycler
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+# Okabe and Ito's palette. Markers repeat the distinction for print in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+THEORY = "#444444"  # the colour of every bound
+
+STYLE = {
+    **sns.axes_style("ticks"),
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.grid": True,
+    "axes.titlesize": 10,
+    "figure.titlesize": 11,
+    "font.family": "DejaVu Sans",
+    "font.size": 9.5,
+    "grid.color": "#EBEBEB",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.5,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 170,
+    "text.parse_math": False,  # labels hold users' text, where $ is a dollar sign
+}
+
+
+def panels(
+    rows: int = 1, columns: int = 1, *, sharex: bool = False, sharey: bool = False
+) -> tuple[Figure, NDArray[np.object_]]:
+    """A figure and its (rows, columns) array of axes."""
+    size = (max(4.8, 3.1 * columns), 2.5 * rows + 0.9)
+    figure = Figure(figsize=size, layout="constrained")
+    return figure, figure.subplots(rows, columns, sharex=sharex, sharey=sharey, squeeze=False)
+
+
+def shared_legend(figure: Figure, columns: int = 3) -> None:
+    """Replace the panels' legends by one below them, with each label once."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def save(draw: Callable[[], Figure], path: Path) -> None:
+    """Draw a figure in the house style, and write it in the format of the path's suffix."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with mpl.rc_context(STYLE):
+        draw().savefig(path)

@@ -1,0 +1,1 @@
+"""Learning problems: a concept, a marginal over inputs and noise on the labels."""

@@ -1,0 +1,1 @@
+"""Optimisation over polynomials on the cube."""

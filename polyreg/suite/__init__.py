@@ -1,0 +1,1 @@
+"""From configs to logged runs, verdicts and the report."""

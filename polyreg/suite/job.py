@@ -1,0 +1,30 @@
+"""What a sweep passes around: a job, and what became of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Config = Mapping[str, Any]  # resolved: plain dicts, lists and scalars
+Metrics = Mapping[str, float]
+Runner = Callable[[Config], Metrics]
+
+# Top-level keys that steer a sweep. They change no result, so no job's config holds them.
+SWEEP_KEYS = ("name", "workers", "cluster", "rerun", "claim")
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str  # a hash of everything that the result depends on
+    code_version: str  # the part of that which is code
+    config: Config
+    choices: Mapping[str, str]  # the option taken from each config group: {"noise": "massart"}
+    swept: Mapping[str, Any]  # the values that tell this job from the others of its sweep
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    started: float  # seconds since the epoch
+    ended: float
+    metrics: Metrics
+    failure: str | None = None  # a traceback, whose last line names the cause
