@@ -1,0 +1,3 @@
+_target_: polyreg.concepts.dnf.DNFs
+terms: 2
+width: 2

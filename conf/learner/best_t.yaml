@@ -1,0 +1,5 @@
+# No box, and the best of all thresholds: error at most opt + epsilon.
+_target_: polyreg.learners.l1_polynomial.L1PolynomialClassifier
+degree: auto # the concept's degree, where that is small
+box: false
+threshold: best

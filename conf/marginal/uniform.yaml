@@ -1,0 +1,2 @@
+_target_: polyreg.problems.marginals.Product
+n: ${n}

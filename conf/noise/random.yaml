@@ -1,0 +1,2 @@
+_target_: polyreg.problems.noise.RandomNoise
+rate: 0.1

@@ -1,0 +1,57 @@
+"""What every concept and every concept class offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyreg.cube.bits import Bits, as_bits
+from polyreg.errors import InputError
+
+
+class Concept(ABC):
+    """A function from {0,1}^n to {0,1}, called on an (m, n) array of bits."""
+
+    @property
+    @abstractmethod
+    def variables(self) -> tuple[int, ...]:
+        """The indices of the bits that it reads, in order."""
+
+    @abstractmethod
+    def evaluate(self, points: Bits) -> Bits:
+        """The labels of points that have been checked already."""
+
+    @abstractmethod
+    def format(self, names: Sequence[str]) -> str:
+        """The concept as text, with `names[j]` for bit j."""
+
+    def __call__(self, X: ArrayLike) -> Bits:
+        points = as_bits(X)
+        if points.shape[1] < self._bits_needed:
+            raise InputError(
+                f"the concept reads x{self._bits_needed - 1}, but X has {points.shape[1]} columns"
+            )
+        return self.evaluate(points)
+
+    def __str__(self) -> str:
+        return self.format([f"x{j}" for j in range(self._bits_needed)])
+
+    @property
+    def _bits_needed(self) -> int:
+        return max(self.variables, default=-1) + 1
+
+
+class ConceptClass(ABC):
+    """A set of concepts, for every number of bits n."""
+
+    @abstractmethod
+    def sample(self, n: int, rng: np.random.Generator) -> Concept:
+        """Draw a concept on n bits."""
+
+    def max_degree(self, n: int) -> int:
+        """No concept of the class has a higher degree as a real polynomial."""
+        return n
+
+    def check(self, n: int) -> None:  # noqa: B027 (most classes suit every n)
+        """Refuse an n for which `sample` cannot draw a concept."""

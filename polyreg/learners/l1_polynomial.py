@@ -1,0 +1,101 @@
+"""L1 polynomial regression: Kalai, Klivans, Mansour and Servedio (2008); Ding's Algorithm 1."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from polyreg.checks import number_between, one_of
+from polyreg.cube.basis import Basis
+from polyreg.cube.bits import Bits, Floats
+from polyreg.cube.sample import Sample
+from polyreg.errors import InputError
+from polyreg.learners.base import BitClassifier
+from polyreg.learners.thresholds import best_threshold, distinct_thresholds, margins
+from polyreg.solvers.l1 import l1_basis, solve_l1
+from polyreg.theory.ding import threshold_draws
+
+MAX_DRAWS = 10**7
+
+
+class L1PolynomialClassifier(BitClassifier):
+    """Find the polynomial p of least mean |p(x) - b| on the sample, and predict Sign(p(x) - t).
+
+    Parameters
+    ----------
+    degree : p uses every monomial of at most this degree.
+    basis : monomials, as tuples of column indices, to use instead. The constant is always added.
+    box : keep p in [0, 1] on the sample, as Ding's Algorithm 1 does. This can hurt when the
+        target is only approximated by such a polynomial.
+    threshold : "half" is t = 1/2; "sampled" is the best of ceil(ln(1/delta) / ln(1 + epsilon))
+        uniform draws; "best" is the best of all thresholds.
+    random_state : the seed of those draws.
+
+    Attributes
+    ----------
+    polynomial_ : p, which rises towards `classes_[1]`. Call it on X, or print it.
+    threshold_ : t.
+    objective_ : the weighted mean of |p(x) - b|.
+    lower_bound_ : no polynomial of the LP has a smaller objective. It is within 1e-7 of
+        `objective_`, or `fit` raises `SolverError`.
+    """
+
+    def __init__(
+        self,
+        degree: int = 2,
+        *,
+        basis: Iterable[Iterable[int]] | None = None,
+        box: bool = False,
+        threshold: str = "best",
+        epsilon: float = 0.1,
+        delta: float = 0.05,
+        random_state: int | np.random.Generator | None = None,
+    ) -> None:
+        self.degree = degree
+        self.basis = basis
+        self.box = box
+        self.threshold = threshold
+        self.epsilon = epsilon
+        self.delta = delta
+        self.random_state = random_state
+
+    def basis_for(self, n: int) -> Basis:
+        return l1_basis(n, self.degree) if self.basis is None else Basis.of(n, self.basis)
+
+    @property
+    def draws(self) -> int:
+        """The number of thresholds that "sampled" tries."""
+        return threshold_draws(
+            number_between("epsilon", self.epsilon, 0, np.inf, strictly=True),
+            number_between("delta", self.delta, strictly=True),
+        )
+
+    def check(self, n: int) -> None:
+        one_of("box", self.box, (False, True))
+        one_of("threshold", self.threshold, ("half", "sampled", "best"))
+        if self.draws > MAX_DRAWS:
+            raise InputError(f"epsilon = {self.epsilon} asks for over {MAX_DRAWS:,} thresholds")
+        self.basis_for(n)
+
+    def measurements(self) -> dict[str, float]:
+        return {
+            "objective": self.objective_,
+            "gap": self.objective_ - self.lower_bound_,
+            "threshold": self.threshold_,
+        }
+
+    def _fit(self, sample: Sample) -> None:
+        fit = solve_l1(sample, self.basis_for(sample.n), bool(self.box))
+        self.polynomial_ = fit.polynomial
+        self.objective_, self.lower_bound_ = fit.objective, fit.lower_bound
+        self.threshold_ = self._choose_threshold(fit.values, sample)
+
+    def _choose_threshold(self, values: Floats, sample: Sample) -> float:
+        if self.threshold == "half":
+            return 0.5
+        if self.threshold == "sampled":
+            drawn = np.random.default_rng(self.random_state).random(self.draws)
+            return best_threshold(values, sample, drawn)
+        return best_threshold(values, sample, distinct_thresholds(values))
+
+    def _margins(self, points: Bits) -> Floats:
+        return margins(self.polynomial_(points), self.threshold_)

@@ -1,0 +1,111 @@
+"""The general runner: draw a problem, fit a learner, and measure its error beside the theory."""
+
+from copy import deepcopy
+from statistics import fmean
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from polyreg.checks import whole_number
+from polyreg.cube.bits import MAX_ENUMERATED_BITS
+from polyreg.errors import InputError
+from polyreg.learners.base import BitClassifier
+from polyreg.problems.estimate import Estimate
+from polyreg.problems.opt import ROUNDING, opt_of
+from polyreg.problems.problem import MAX_EXAMPLES, Examples, check_rows
+from polyreg.suite.guarantees import guarantee
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import Setting, stream
+
+MAX_TRIALS = 10**6
+
+
+def check(config: Config) -> None:
+    """Refuse a config that cannot run. A sweep calls this on all jobs before it starts any."""
+    setting = Setting.of(config)
+    whole_number("seed", config["seed"])
+    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    m = sample_size(config, setting)
+    if setting.n > MAX_ENUMERATED_BITS or not isinstance(setting.learner, BitClassifier):
+        check_rows(m, setting.n)
+
+
+def run(config: Config) -> Metrics:
+    setting = Setting.of(config)
+    problem, m = setting.problem(config), sample_size(config, setting)
+    sampling, learning, testing, ordering = (
+        stream(config, purpose) for purpose in ("sample", "learner", "test", "order")
+    )
+    opt, baseline_error = opt_of(problem, testing), problem.baseline_error(testing)
+
+    trials, errors = [], []
+    for _ in range(int(config["trials"])):
+        examples, learner = problem.examples(m, sampling), _seeded(setting.learner, learning)
+        measured = _fit(learner, examples, ordering)
+        errors.append(problem.true_error(learner.predict, testing))
+        trials.append(measured | _error_metrics(errors[-1]))
+
+    promise = guarantee(setting.learner, setting)
+    return {
+        **{key: fmean(trial[key] for trial in trials) for key in trials[0]},
+        **_against_bound(errors, opt, promise.factor, setting.epsilon),
+        "premises_met": float(promise.covers(m)),
+        "baseline_error": baseline_error,
+        "examples": m,
+    }
+
+
+def sample_size(config: Config, setting: Setting) -> int:
+    m = config["m"]
+    if m == "theory" and (m := guarantee(setting.learner, setting).examples) is None:
+        raise InputError("m=theory: no theorem gives this learner a sample size; give a number")
+    return whole_number("m", m, 1, MAX_EXAMPLES)
+
+
+def _seeded(template: Any, rng: np.random.Generator) -> Any:
+    """A copy of the learner with every seed that the config left open taken from `rng`."""
+    learner = deepcopy(template)
+    if hasattr(learner, "get_params"):  # a pipeline's steps have seeds of their own
+        for name, value in learner.get_params().items():
+            if name.endswith("random_state") and value is None:
+                learner.set_params(**{name: int(rng.integers(2**32))})
+    return learner
+
+
+def _fit(learner: Any, examples: Examples, rng: np.random.Generator) -> dict[str, float]:
+    """Our learners take counts as weights. To others a weight may mean less than repeated rows."""
+    is_ours = isinstance(learner, BitClassifier)
+    arguments = (examples.X, examples.y, examples.counts) if is_ours else examples.rows(rng)
+    started = perf_counter()
+    learner.fit(*arguments)
+    return {
+        "fit_seconds": perf_counter() - started,
+        "train_error": examples.error(learner.predict),
+        **(learner.measurements() if is_ours else {}),
+    }
+
+
+def _error_metrics(error: Estimate) -> dict[str, float]:
+    interval = {"true_error_lower": error.low, "true_error_upper": error.high}
+    return {"true_error": error.value, **({} if error.is_exact else interval)}
+
+
+def _against_bound(
+    errors: list[Estimate], opt: Estimate, factor: int, epsilon: float
+) -> dict[str, float]:
+    """Count the trials that surely break the bound, and those that the intervals leave open."""
+    failures = sum(error.low > factor * opt.high + epsilon + ROUNDING for error in errors)
+    within = sum(error.high <= factor * opt.low + epsilon + ROUNDING for error in errors)
+    metrics = {
+        "opt_lower": opt.low,
+        "opt_upper": opt.high,
+        "worst_true_error": max(error.value for error in errors),
+        "failures": failures,
+        "undecided": len(errors) - failures - within,
+    }
+    if opt.is_exact:
+        metrics |= {"opt": opt.value, "bound": factor * opt.value + epsilon}
+    if not metrics["undecided"]:
+        metrics["within_bound"] = within / len(errors)
+    return metrics

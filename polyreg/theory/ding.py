@@ -1,0 +1,25 @@
+"""The bounds of Ding (2017), with their constants."""
+
+from math import ceil, log, log1p
+
+
+def threshold_draws(epsilon: float, delta: float) -> int:
+    """Proposition 3: the draws after which a good threshold is missed with probability <= delta.
+
+    By Markov's inequality, one draw errs more than (1 + epsilon) times the L1 loss with
+    probability at most 1 / (1 + epsilon).
+    """
+    return ceil(log(1 / delta) / log1p(epsilon))
+
+
+def uniform_convergence_examples(vc_dimension: int, epsilon: float, delta: float) -> int:
+    """Theorem 6: the examples after which every sample error is within epsilon of the truth."""
+    return ceil(64 / epsilon**2 * (2 * vc_dimension * log(12 / epsilon) + log(4 / delta)))
+
+
+def agnostic_examples(monomials: int, epsilon: float, delta: float) -> int:
+    """Proposition 10: Theorem 6 at epsilon/3 and delta/3.
+
+    Halfspaces over N monomials and a constant have VC dimension at most N + 1.
+    """
+    return uniform_convergence_examples(monomials + 1, epsilon / 3, delta / 3)
