@@ -1,0 +1,1 @@
+"""Files: examples, models and tables."""

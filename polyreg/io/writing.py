@@ -1,0 +1,74 @@
+"""Files that are written whole or not at all, and CSV that is safe to open in a spreadsheet."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from polyreg.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|inf)", re.ASCII)
+_FORMULA = re.compile(r"[\s']*[-+=@].", re.DOTALL)
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^(True$|False$|$)')
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file")
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+        yield path
+        return
+    target = Path(os.path.realpath(path))  # write through a link, and keep the link
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield scratch
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(text: str, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def write_csv(frame: "pd.DataFrame", path: Path) -> None:
+    """Write a table without its index. `polyreg.io.frames.read_csv` reads it back exactly.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. Text that looks like
+    another type is quoted. A missing value is an empty cell.
+    """
+    cells = frame.astype(object).where(frame.notna(), None)
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(map(_cell, frame.columns)) + "\n")
+        for row in cells.itertuples(index=False, name=None):
+            file.write(",".join(map(_cell, row)) + "\n")
+
+
+def looks_like_formula(text: str) -> bool:
+    """Also true of text that is guarded already, so that guarding can be undone."""
+    return bool(_FORMULA.match(text)) and not NUMBER.fullmatch(text)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return str(value)
+    text = str(value)
+    if looks_like_formula(text):
+        text = f"'{text}"
+    if _NEEDS_QUOTES.search(text) or (isinstance(value, str) and NUMBER.fullmatch(text)):
+        return '"' + text.replace('"', '""') + '"'
+    return text

@@ -1,0 +1,13 @@
+"""Keeping runs in MLflow, and reading them back."""
+
+import os
+
+# MLflow reads these when it is imported, here or in a child process. Without them it contacts
+# outside hosts.
+for _name, _value in {
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_DISABLE_AGENT_HINT": "1",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+}.items():
+    os.environ.setdefault(_name, _value)

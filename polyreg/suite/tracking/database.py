@@ -1,0 +1,99 @@
+"""Creating and upgrading MLflow's SQLite file, so that a kill at any moment does no harm."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from polyreg.errors import InputError
+from polyreg.io.writing import replacing
+
+BUSY_SECONDS = 60
+
+# Artifact locations are relative to the server's folder, so the results folder can be moved.
+ARTIFACT_ROOT = "mlflow-artifacts:"
+_CREATE = """
+import sys
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+SqlAlchemyStore(sys.argv[1], sys.argv[2])
+"""
+
+
+def prepare(path: Path) -> None:
+    """Make `path` a store in the installed MLflow's schema."""
+    template = _empty_store()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        if not path.exists() or path.stat().st_size == 0:
+            for leftover in ("-wal", "-shm"):  # of a deleted store; they would corrupt this one
+                path.with_name(path.name + leftover).unlink(missing_ok=True)
+            with replacing(path) as scratch:
+                shutil.copyfile(template, scratch)
+        elif _revision(path) != _revision(template):
+            _upgrade(path)
+        with closing(connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")  # readers never block the writer
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Connect to a file that exists."""
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", BUSY_SECONDS, uri=True)
+
+
+def uri_of(path: Path) -> str:
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(path.absolute())).render_as_string()
+
+
+def _empty_store() -> Path:
+    """MLflow takes seconds to build its tables, so we keep one empty store to copy."""
+    template = user_cache_path("polyreg") / f"mlflow-{version('mlflow')}.db"
+    if not template.exists():
+        template.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(template.with_suffix(".lock")):
+            if not template.exists():
+                with replacing(template) as scratch:
+                    _run_mlflow("-c", _CREATE, uri_of(scratch), f"{ARTIFACT_ROOT}/")
+    return template
+
+
+def _upgrade(path: Path) -> None:
+    """Migrate a copy. If that works, keep a backup and take the copy over in one transaction."""
+    backup = path.with_name(f"{path.name}.{_revision(path)}.backup")
+    with tempfile.TemporaryDirectory(prefix=".upgrade", dir=path.parent) as folder:
+        migrated = Path(folder, path.name)
+        _copy(path, migrated)
+        try:
+            _run_mlflow("-m", "mlflow", "db", "upgrade", uri_of(migrated))
+        except InputError as error:
+            raise InputError(f"{path} is from another version of MLflow, and {error}") from None
+        with replacing(backup) as scratch:
+            _copy(path, scratch)
+        _copy(migrated, path)
+    print(f"Upgraded {path} for this MLflow. The old store is {backup}.", file=sys.stderr)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with closing(connect(source)) as old, closing(sqlite3.connect(target, BUSY_SECONDS)) as new:
+        old.backup(new)
+
+
+def _revision(path: Path) -> str:
+    with closing(connect(path)) as connection:
+        return str(connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+
+
+def _run_mlflow(*arguments: str) -> None:
+    """In a child process, which keeps MLflow's logging and memory out of ours."""
+    child = subprocess.run([sys.executable, "-P", *arguments], capture_output=True, text=True)
+    if child.returncode:
+        cause = child.stderr.strip().rpartition("\n")[2]
+        raise InputError(f"MLflow could not set up its tables: {cause}")

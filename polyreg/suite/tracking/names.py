@@ -1,0 +1,69 @@
+"""What a sweep, a setting and a metric may be called."""
+
+import json
+import re
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from polyreg.errors import InputError
+from polyreg.suite.job import Config, Metrics
+
+MAX_NAME_BYTES = 200  # a file's name holds 255, and MLflow's keys hold 250
+OWN_COLUMNS = ("status", "job_key", "code_version", "traceback")
+
+# A part starts with neither a dot nor a dash, so it is never `..`, a hidden file or an option.
+_NAME = re.compile(r"\w[\w.\- ]*(?<! )(/\w[\w.\- ]*(?<! ))*")
+_RULE = (
+    f"use up to {MAX_NAME_BYTES} letters, digits, spaces and _ . - /, "
+    "with a letter, digit or _ at the start and after each /"
+)
+
+
+def is_name(name: object) -> bool:
+    """Whether `name` is both a key that MLflow accepts and a path that stays in its folder."""
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        return False
+    return len(name.encode()) <= MAX_NAME_BYTES
+
+
+def check_name(name: object) -> None:
+    if not isinstance(name, str):
+        raise InputError(f"name must be text, such as my_sweep, not {name!r}")
+    if not is_name(name):
+        raise InputError(f"{name!r} cannot name a sweep: {_RULE}")
+
+
+def check_metrics(metrics: Metrics, config: Config) -> None:
+    """Check a runner's result. A metric may repeat a setting only with the setting's value."""
+    if not isinstance(metrics, Mapping):
+        raise InputError(f"a runner must return a mapping of numbers, not {type(metrics).__name__}")
+    settings = {**config, **flattened(config)}
+    for name in OWN_COLUMNS:
+        if name in settings or name in metrics:
+            raise InputError(f"{name!r} is a column of polyreg's own: choose another name")
+    for name, value in metrics.items():
+        if not is_name(name):
+            raise InputError(f"{name!r} cannot name a metric: {_RULE}")
+        if not _is_number(value):
+            raise InputError(f"the metric {name} must be a number that fits a float: {value!r:.60}")
+        if name == "experiment" or (name in settings and settings[name] != value):
+            raise InputError(f"the metric {name} would hide the setting {name}: rename one")
+
+
+def flattened(config: Config, prefix: str = "") -> dict[str, Any]:
+    """The config's scalars under dotted keys. A list becomes its JSON text."""
+    flat = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat.update(flattened(value, f"{prefix}{key}."))
+        elif isinstance(value, list | tuple):
+            flat[f"{prefix}{key}"] = json.dumps(value, ensure_ascii=False, default=str)
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def _is_number(value: Any) -> bool:
+    value = value.item() if getattr(value, "shape", None) == () else value  # NumPy's scalars
+    return isinstance(value, Real) and not (isinstance(value, int) and value.bit_length() > 1023)

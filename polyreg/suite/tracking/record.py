@@ -1,0 +1,122 @@
+"""The stored form of a run.
+
+A run's tags `polyreg.record.0`, `polyreg.record.1`, ... hold one JSON object, in pieces because
+MLflow cuts long tags. polyreg reads nothing else. The run's params and metrics are copies for
+MLflow's UI and API, which turn numbers into text, cut long values and have no infinity.
+"""
+
+import json
+import re
+import textwrap
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any
+
+from polyreg.errors import InputError
+from polyreg.suite.job import Outcome
+from polyreg.suite.tracking.names import MAX_NAME_BYTES, flattened, is_name
+
+FORMAT = 1
+RECORD_TAG = "polyreg.record."
+SWEEP_TAG = "polyreg.sweep"  # marks an experiment as ours
+MAX_TEXT = 5000  # the longest tag or param that every MLflow server keeps whole
+
+
+@dataclass(frozen=True)
+class Record:
+    """An outcome and its job, as plain data."""
+
+    job_key: str
+    code_version: str
+    config: Mapping[str, Any]
+    choices: Mapping[str, str]
+    swept: Mapping[str, Any]
+    metrics: Mapping[str, float]
+    traceback: str | None
+    started: int  # milliseconds since the epoch, on the worker's clock
+    ended: int
+    recorded: int  # nanoseconds since the epoch, on the writer's clock
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Record":
+        job = outcome.job
+        return cls(
+            job_key=job.key,
+            code_version=job.code_version,
+            config=dict(job.config),
+            choices=dict(job.choices),
+            swept=dict(job.swept),
+            metrics={name: float(value) for name, value in outcome.metrics.items()},
+            traceback=outcome.failure,
+            started=round(1000 * outcome.started),
+            ended=round(1000 * outcome.ended),
+            recorded=time.time_ns(),
+        )
+
+    @classmethod
+    def from_tags(cls, tags: Mapping[str, str]) -> "Record":
+        keys = takewhile(tags.__contains__, (f"{RECORD_TAG}{piece}" for piece in count()))
+        try:
+            fields = json.loads("".join(tags[key] for key in keys))
+            version = fields.pop("format")
+            if version <= FORMAT:
+                return cls(**fields)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(
+                f"a run's {RECORD_TAG}* tags were edited: delete that run in the MLflow UI"
+            ) from None
+        raise InputError(f"the store holds runs in format {version}: upgrade polyreg to read them")
+
+    @property
+    def status(self) -> str:
+        return "FINISHED" if self.traceback is None else "FAILED"
+
+    @property
+    def name(self) -> str:
+        label = " ".join(f"{key}={value}" for key, value in self.swept.items())
+        return _shown(label or self.job_key[:12], MAX_NAME_BYTES)
+
+    def settings(self) -> dict[str, Any]:
+        """The group choices, then the flattened config."""
+        return {**self.choices, **flattened(self.config), **self.choices}
+
+    def tags(self) -> dict[str, str]:
+        text = json.dumps({"format": FORMAT, **vars(self)}, separators=(",", ":"), default=str)
+        pieces = (text[start : start + MAX_TEXT] for start in range(0, len(text), MAX_TEXT))
+        tags = {f"{RECORD_TAG}{number}": piece for number, piece in enumerate(pieces)}
+        tags["polyreg.job_key"] = self.job_key
+        tags["polyreg.code_version"] = self.code_version
+        tags["mlflow.runName"] = self.name
+        if self.traceback is not None:  # the UI shows this tag as Markdown; an indent makes it code
+            end = "\n".join(self.traceback[-MAX_TEXT // 2 :].splitlines())
+            tags["mlflow.note.content"] = _shown(textwrap.indent(end, "    "), MAX_TEXT)
+        return tags
+
+    def shown_params(self) -> dict[str, str]:
+        return {shown_key(key): _shown(value, MAX_TEXT) for key, value in self.settings().items()}
+
+    def shown_metrics(self) -> dict[str, float]:
+        """The metrics and the numeric swept values: MLflow sorts params as text, 10 before 2."""
+        axes = {
+            shown_key(key): float(value)
+            for key, value in self.swept.items()
+            if type(value) is float or (type(value) is int and value.bit_length() < 1024)
+        }
+        return {**axes, **self.metrics}
+
+
+def latest_per_job(records: Iterable[Record]) -> list[Record]:
+    in_order = sorted(records, key=lambda record: record.recorded)
+    return list({record.job_key: record for record in in_order}.values())
+
+
+def shown_key(key: str) -> str:
+    """A key that MLflow accepts."""
+    return key if is_name(key) else "_" + re.sub(r"[^\w.\-]", "_", key)[:MAX_NAME_BYTES]
+
+
+def _shown(value: object, limit: int) -> str:
+    text = str(value).encode(errors="backslashreplace").decode()
+    return text if len(text) <= limit else text[: limit - 1] + "…"
