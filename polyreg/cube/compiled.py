@@ -1,4 +1,4 @@
-"""The decorator for the few hot loops."""
+"""The decorators for the few hot loops."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -15,9 +15,19 @@ def compiled(function: Function) -> Function:
     numba notices an edit to the function's own file only, so a compiled function calls no
     compiled function of another file.
     """
+    return _compile(function, fastmath=False)
+
+
+def vectorised(function: Function) -> Function:
+    """Like `compiled`, for loops over finite floats whose sums and maxima may be reordered."""
+    return _compile(function, fastmath=True)
+
+
+def _compile(function: Function, fastmath: bool) -> Function:
     chosen = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = chosen or str(user_cache_path("polyreg"))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
+        return cast(Function, decorate(function))
     finally:
         numba.config.CACHE_DIR = chosen

@@ -1,0 +1,178 @@
+"""Moments from histograms.
+
+The moment of weights v at a set S is the sum over the points x of v(x) times S's monomial at x.
+If S lies in a group of variables, it depends only on the histogram of v over that group's bits,
+and one transform of the histogram gives the moments of all the group's subsets. The values of a
+polynomial are the same computation transposed. A product of two monomials is the monomial of
+S xor T (parities) or S union T (0/1 products), so a Gram matrix is a table of moments too.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyreg.cube.basis import Basis, Members
+from polyreg.cube.bits import Floats, Ints, Words, pack
+from polyreg.cube.compiled import compiled
+from polyreg.cube.covers import Cover
+from polyreg.cube.transforms import (
+    SUBSET_SUMS,
+    SUPERSET_SUMS,
+    WALSH_HADAMARD,
+    empty_table,
+    transform_in_place,
+)
+
+Indices = NDArray[np.uint32]
+
+MAX_KEPT_CELLS = 2**26  # beyond this, the points' cells are worked out anew on each pass
+MAX_CACHED_SETS = 2**21
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some variables, and the sets that are read from their table."""
+
+    variables: Ints
+    cells: Indices  # where each set is in the table
+    places: Indices  # where each set is in the result
+
+
+class Histograms:
+    """The moments at a basis's monomials or, with `pairs`, at the products of two of them."""
+
+    def __init__(
+        self, columns: Words, basis: Basis, parities: bool, cover: Cover, pairs: bool = False
+    ) -> None:
+        cached = len(basis) ** (1 + pairs) <= MAX_CACHED_SETS
+        self._groups = (_groups if cached else _groups.__wrapped__)(basis, parities, cover, pairs)
+        self._columns, self._parities = columns, parities
+        self._room = empty_table(1 << max(len(group.variables) for group in self._groups))
+        self._kept: dict[int, Indices] = {}
+        self._passes = 0
+
+    def moments(self, weights: Floats, out: NDArray[np.floating]) -> None:
+        """Write the moments to `out`. That of the pair i <= j goes to place i N + j."""
+        butterfly = WALSH_HADAMARD if self._parities else SUPERSET_SUMS
+        for group, table, cells in self._tables():
+            _scatter(weights, cells, table)
+            transform_in_place(table, *butterfly)
+            _copy(table, group.cells, out, group.places)
+
+    def values(self, coefficients: Floats) -> Floats:
+        butterfly = WALSH_HADAMARD if self._parities else SUBSET_SUMS
+        values = np.zeros(self._columns.shape[1])
+        for group, table, cells in self._tables():
+            _copy(coefficients, group.places, table, group.cells)
+            transform_in_place(table, *butterfly)
+            _gather(table, cells, values)
+        return values
+
+    def _tables(self) -> Iterator[tuple[Group, Floats, Indices]]:
+        """Each group, with a table of zeros and the cell of every point."""
+        rows = self._columns.shape[1]
+        self._passes += 1
+        for number, group in enumerate(self._groups):
+            cells = self._kept.get(number)
+            if cells is None:
+                cells = np.zeros(rows, np.uint32)
+                _extract_bits(self._columns, group.variables, cells)
+                if self._passes > 1 and number * rows < MAX_KEPT_CELLS:
+                    self._kept[number] = cells
+            table = self._room[: 1 << len(group.variables)]
+            table.fill(0)
+            yield group, table, cells
+
+
+@lru_cache(maxsize=16)
+def _groups(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> list[Group]:
+    """Give each wanted set to the first group that holds it. The cover is of `basis.variables`."""
+    holds = cover.incidence
+    members = np.where(basis.members < 0, -1, np.searchsorted(basis.variables, basis.members))
+    # Padding is variable -1, so append a variable that is in every group and has no bit.
+    holders = pack(np.vstack([holds.T, np.ones(len(holds), bool)]))
+    bits = np.zeros((len(holds), cover.n + 1), np.uint32)
+    bits[:, :-1][holds] = 1 << (np.cumsum(holds, axis=1, dtype=np.int8)[holds].astype(int) - 1)
+    count = len(basis) * (len(basis) + 1) // 2 if pairs else len(basis)
+    owners, cells, places = np.empty(count, np.uint16), *np.empty((2, count), np.uint32)
+    _locate(members.astype(np.int32), holders, bits, parities, pairs, owners, cells, places)
+    if len(holds) > 1:
+        order = np.argsort(owners, kind="stable")
+        owners, cells, places = owners[order], cells[order], places[order]
+    bounds = np.searchsorted(owners, np.arange(len(holds) + 1, dtype=np.uint16))
+    variables = basis.variables.astype(np.int64)
+    return [
+        Group(variables[held], cells[start:stop], places[start:stop])
+        for held, (start, stop) in zip(holds, pairwise(bounds), strict=True)
+        if start < stop
+    ]
+
+
+@compiled
+def _locate(
+    members: Members,
+    holders: Words,
+    bits: Indices,
+    parities: bool,
+    pairs: bool,
+    owners: NDArray[np.uint16],
+    cells: Indices,
+    places: Indices,
+) -> None:
+    count, degree = members.shape
+    at = 0
+    for i in range(count if pairs else 1):  # monomial 0 is the constant
+        for j in range(i, count):
+            word, common = -1, np.uint64(0)
+            while not common:
+                word, common = word + 1, ~np.uint64(0)
+                for k in range(degree):
+                    common &= holders[members[i, k], word] & holders[members[j, k], word]
+            owner = 64 * word + math.frexp(float(common & ~(common - np.uint64(1))))[1] - 1
+            left = right = 0
+            for k in range(degree):
+                left |= bits[owner, members[i, k]]
+                right |= bits[owner, members[j, k]]
+            owners[at], places[at] = owner, i * count + j
+            cells[at] = left ^ right if parities else left | right
+            at += 1
+
+
+@compiled
+def _extract_bits(columns: Words, variables: Ints, cells: Indices) -> None:
+    """Set bit k of each point's cell to its bit `variables[k]`, a run of neighbours at a time."""
+    for start in range(0, len(cells), 2048):
+        part, first = cells[start : start + 2048], 0
+        for k in range(len(variables)):
+            following = variables[k] + 1
+            if k + 1 < len(variables) and variables[k + 1] == following and following % 64:
+                continue
+            column = columns[variables[first] // 64, start : start + 2048]
+            down, up = np.uint64(variables[first] % 64), np.uint64(first)
+            mask = np.uint64((2 << k) - (1 << first))
+            for i in range(len(part)):
+                part[i] |= column[i] >> down << up & mask
+            first = k + 1
+
+
+@compiled
+def _scatter(weights: Floats, cells: Indices, table: Floats) -> None:
+    for i in range(len(cells)):
+        table[cells[i]] += weights[i]
+
+
+@compiled
+def _gather(table: Floats, cells: Indices, values: Floats) -> None:
+    for i in range(len(cells)):
+        values[i] += table[cells[i]]
+
+
+@compiled
+def _copy(source: Floats, origins: Indices, target: NDArray[np.floating], places: Indices) -> None:
+    for i in range(len(places)):
+        target[places[i]] = source[origins[i]]

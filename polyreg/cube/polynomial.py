@@ -1,0 +1,123 @@
+"""Real multilinear polynomials on {0,1}^n."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyreg.cube.basis import MAX_MONOMIALS, Basis, Monomial, as_monomial
+from polyreg.cube.bits import Floats, Words, as_array, as_bits, pack
+from polyreg.cube.moments import Design
+from polyreg.cube.sample import Sample
+from polyreg.errors import InputError
+
+NOISE = 1e-6  # a product with a smaller coefficient is not printed and adds no degree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Polynomial:
+    """The sum of weights[j] times monomial j, read as a parity (-1)^(sum of bits) or a product."""
+
+    basis: Basis
+    weights: Floats
+    parities: bool
+
+    @classmethod
+    def of_products(cls, n: int, coefficients: Mapping[Monomial, float]) -> Self:
+        return cls._of(n, coefficients, parities=False)
+
+    @classmethod
+    def of_parities(cls, n: int, coefficients: Mapping[Monomial, float]) -> Self:
+        return cls._of(n, coefficients, parities=True)
+
+    @classmethod
+    def _of(cls, n: int, coefficients: Mapping[Monomial, float], parities: bool) -> Self:
+        numbers = as_array(list(coefficients.values()), "the coefficients", ndim=1)
+        if not np.isfinite(numbers).all():
+            raise InputError("the coefficients must be finite")
+        terms: defaultdict[Monomial, float] = defaultdict(float)
+        for indices, number in zip(coefficients, numbers.tolist(), strict=True):
+            monomial = as_monomial(indices, n)
+            if parities and len(monomial) != len(indices):
+                raise InputError(f"the parity {indices} repeats a variable")
+            terms[monomial] += number
+        basis = Basis.of(n, terms)
+        return cls(basis, np.array([terms[monomial] for monomial in basis.monomials]), parities)
+
+    @property
+    def n(self) -> int:
+        return self.basis.n
+
+    def __call__(self, X: ArrayLike) -> Floats:
+        """The values at the rows of a 0/1 array."""
+        points = as_bits(X)
+        return self._at(pack(points), points.shape[1])
+
+    def on(self, sample: Sample) -> Floats:
+        """The values at a sample's points."""
+        return self._at(sample.words, sample.n)
+
+    def _at(self, words: Words, n: int) -> Floats:
+        if n != self.n:
+            raise InputError(f"X has {n:,} columns but the polynomial has {self.n:,} variables")
+        return Design(words, self.basis, parities=self.parities).values(self.weights)
+
+    @property
+    def degree(self) -> int:
+        sizes = self.basis.sizes  # a parity's leading product has the coefficient (-2)^size
+        noise = np.ldexp(NOISE, -sizes) if self.parities else NOISE
+        return int(sizes[np.abs(self.weights) > noise].max(initial=0))
+
+    @cached_property
+    def coefficients(self) -> dict[Monomial, float]:
+        """The nonzero coefficients over 0/1 products, by size and then lexicographically."""
+        pairs = zip(self.basis.monomials, self.weights.tolist(), strict=True)
+        terms = {monomial: weight for monomial, weight in pairs if weight}
+        if self.parities:
+            _expand_parities(terms)
+        return {S: terms[S] for S in sorted(sorted(terms), key=len) if terms[S]}
+
+    def format(self, names: Sequence[str] | None = None) -> str:
+        """Write it in 0/1 products, as in `x0 + x1 - 2*x0*x1`."""
+        if names is not None and len(names) != self.n:
+            raise InputError(f"there are {len(names):,} names for {self.n:,} variables")
+        text = ""
+        for monomial, coefficient in self.coefficients.items():
+            if abs(coefficient) > NOISE:
+                factors = [f"x{j}" if names is None else str(names[j]) for j in monomial]
+                size = f"{round(abs(coefficient), 6):.6g}"
+                term = "*".join(factors if size == "1" and factors else [size, *factors])
+                signs = (" + ", " - ") if text else ("", "-")
+                text += signs[coefficient < 0] + term
+        return text or "0"
+
+    def __str__(self) -> str:
+        return self.format()
+
+    def __repr__(self) -> str:
+        return f"<Polynomial of degree {self.degree} on {self.n} variables>"
+
+
+def _expand_parities(terms: dict[Monomial, float]) -> None:
+    """Substitute 1 - 2 x_j for (-1)^x_j in place, one variable after another."""
+    refusal = f"as 0/1 products this polynomial has over {MAX_MONOMIALS:,} terms"
+    if 2 ** max(map(len, terms), default=0) > MAX_MONOMIALS:
+        raise InputError(refusal)
+    holding: defaultdict[int, list[Monomial]] = defaultdict(list)
+    for monomial in terms:
+        for variable in monomial:
+            holding[variable].append(monomial)
+    for variable in list(holding):
+        for monomial in holding.pop(variable):
+            rest = tuple(other for other in monomial if other != variable)
+            if rest not in terms:
+                for other in holding.keys() & rest:
+                    holding[other].append(rest)
+            terms[rest] = terms.get(rest, 0.0) + terms[monomial]
+            terms[monomial] *= -2
+            if len(terms) > MAX_MONOMIALS:
+                raise InputError(refusal)

@@ -1,0 +1,143 @@
+"""The space of all value vectors A g on a sample, in coordinates of full rank.
+
+Real data has constant, equal and otherwise dependent columns, and may have fewer points than
+monomials. A pivoted Cholesky factorisation of the smaller of A'A and AA' finds the rank. Both hold
+exact integers, and neither depends on the weights.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import blas, lapack, solve_triangular
+
+from polyreg.cube.bits import Floats, Ints
+from polyreg.cube.moments import Design
+
+RANK_TOLERANCE = 1e-11  # a pivot below this share of the largest is rounding error
+CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
+
+
+class Matrix(Protocol):
+    """A matrix B of full column rank: B h, B' v, and the lower triangle of B' diag(v) B."""
+
+    def values(self, coefficients: Floats, /) -> Floats: ...
+    def moments(self, weights: Floats, /) -> Floats: ...
+    def gram(self, weights: Floats, /) -> Floats: ...
+
+
+class Space(Protocol):
+    matrix: Matrix
+    rank: int
+
+    def least_squares(self, values: Floats) -> Floats:
+        """The coordinates h that bring B h nearest to `values`."""
+
+    def shortest_coefficients(self, coordinates: Floats) -> Floats:
+        """The shortest g with A g = B h."""
+
+
+def space_of(design: Design) -> Space:
+    return RowSpace(design) if len(design.words) < len(design.basis) else ColumnSpace(design)
+
+
+class ColumnSpace:
+    """B is a set of independent columns of A."""
+
+    def __init__(self, design: Design) -> None:
+        gram = design.gram(np.ones(len(design.words)))
+        self.matrix: Matrix = design
+        self.rank = len(gram)
+        self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0)
+        self._dependent: Floats | None = None
+        if failed or self._factor.diagonal().min() ** 2 < CLEARLY_INDEPENDENT * gram[0, 0]:
+            self._drop_dependent_columns(design, gram)
+
+    def _drop_dependent_columns(self, design: Design, gram: Floats) -> None:
+        del self._factor
+        # The constant has the largest diagonal entry and comes first, so it is the first pivot.
+        factor, order = _pivoted_cholesky(gram)
+        rank = self.rank = factor.shape[1]
+        self._order, self._sorted = order, np.argsort(order[:rank])
+        basis = design.basis.subset(order[self._sorted])
+        self.matrix = Design(design.words, basis, parities=design.parities)
+        self._factor = np.asfortranarray(factor[:rank])
+        # Column j of this matrix writes the j-th dropped column in terms of those that are kept.
+        self._dependent = solve_triangular(self._factor, factor[rank:].T, lower=True, trans="T")
+
+    def least_squares(self, values: Floats) -> Floats:
+        moments = self.matrix.moments(values)
+        if self._dependent is None:
+            return solve_factored(self._factor, moments)
+        moments[self._sorted] = moments.copy()
+        return solve_factored(self._factor, moments)[self._sorted]
+
+    def shortest_coefficients(self, coordinates: Floats) -> Floats:
+        if self._dependent is None:
+            return coordinates
+        # With M for that matrix, the shortest g with [I M] g = h is [I M]' (I + M M')^-1 h.
+        dependent, pivoted = self._dependent, np.empty(self.rank)
+        pivoted[self._sorted] = coordinates
+        factor, _ = lapack.dpotrf(np.eye(self.rank) + dependent @ dependent.T, lower=1)
+        dropped = solve_factored(factor, pivoted) @ dependent
+        coefficients = np.empty(len(self._order))
+        coefficients[self._order] = np.concatenate([pivoted - dependent @ dropped, dropped])
+        return coefficients
+
+
+class RowSpace:
+    """B is the Cholesky factor of A A', which has only as many columns as A has rank."""
+
+    def __init__(self, design: Design) -> None:
+        factor, order = _pivoted_cholesky(design.kernel())
+        self.rank = factor.shape[1]
+        self._design, self._pivots = design, order[: self.rank]
+        self._triangle = np.asfortranarray(factor[: self.rank])
+        self._columns = factor[np.argsort(order)]
+        self._orthogonal: Floats | None = None
+        self.matrix: Matrix = _Stored(self._columns)
+
+    def least_squares(self, values: Floats) -> Floats:
+        if self.rank == len(values):
+            return np.asarray(blas.dtrsv(self._triangle, values[self._pivots], lower=1))
+        if self._orthogonal is None:
+            self._orthogonal, _ = lapack.dpotrf(self.matrix.gram(np.ones(len(values))), lower=1)
+        return solve_factored(self._orthogonal, self.matrix.moments(values))
+
+    def shortest_coefficients(self, coordinates: Floats) -> Floats:
+        """The shortest g is a combination of rows of A. A second round removes rounding error."""
+        wanted = self._triangle @ coordinates
+        coefficients, multipliers = np.zeros(len(self._design.basis)), np.zeros(len(self._columns))
+        for _ in range(2):
+            missing = wanted - self._design.values(coefficients)[self._pivots]
+            multipliers[self._pivots] = solve_factored(self._triangle, missing)
+            coefficients += self._design.moments(multipliers)
+        return coefficients
+
+
+class _Stored:
+    def __init__(self, entries: Floats) -> None:
+        self._entries = entries
+
+    def values(self, coefficients: Floats) -> Floats:
+        return self._entries @ coefficients
+
+    def moments(self, weights: Floats) -> Floats:
+        return weights @ self._entries
+
+    def gram(self, weights: Floats) -> Floats:
+        scaled = self._entries * np.sqrt(weights)[:, None]
+        return np.asarray(blas.dsyrk(1.0, scaled.T, lower=1))
+
+
+def solve_factored(factor: Floats, right_side: Floats) -> Floats:
+    """Solve L L' x = right_side for a lower triangle L in Fortran order."""
+    half = blas.dtrsv(factor, right_side, lower=1)
+    solution: Floats = blas.dtrsv(factor, half, lower=1, trans=1, overwrite_x=1)
+    return solution
+
+
+def _pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
+    """L with as many columns as the rank, and the order of rows in which the matrix is L L'."""
+    tolerance = RANK_TOLERANCE * matrix.diagonal().max()
+    factor, order, rank, _ = lapack.dpstrf(matrix, tol=tolerance, lower=1, overwrite_a=1)
+    return np.tril(factor[:, :rank]), order.astype(np.int64) - 1
