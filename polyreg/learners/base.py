@@ -6,12 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.exceptions import NotFittedError
 
-from polyreg.cube.bits import Bits, Floats, as_array
+from polyreg.cube.bits import Bits, Floats
 from polyreg.cube.sample import Sample
-from polyreg.errors import InputError
-from polyreg.learners.coding import input_bits, is_signed, label_bits
+from polyreg.learners.coding import InputCoding, label_bits
 
 
 class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -20,8 +19,8 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     Inputs are 0/1, bool, or -1/+1 for (-1)^bit. Labels are any two values.
     """
 
-    def check(self, n: int) -> None:
-        """Refuse parameters that cannot work on n bits, before any work is done."""
+    def check(self, n: int, rows: int | None = None) -> None:
+        """Refuse parameters that cannot work on n bits and so many distinct rows, if known."""
 
     @abstractmethod
     def _fit(self, sample: Sample) -> None: ...
@@ -35,17 +34,13 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return {}
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        array = as_array(X, "X", ndim=2)
-        if 0 in array.shape:
-            raise InputError("X has no rows" if len(array) == 0 else "X has no columns")
-        self.check(array.shape[1])
-        signed = is_signed(array)
+        coding = InputCoding.of(X)
+        self.check(coding.n)
         classes, labels = label_bits(y)
-        sample = Sample.of(input_bits(array, signed), labels, sample_weight)
+        sample = Sample.of(coding.bits(X), labels, sample_weight)
         earlier = dict(vars(self))
         try:
-            validate_data(self, X, skip_check_array=True)  # records the columns' names and number
-            self.classes_, self.signed_inputs_ = classes, signed
+            self.classes_, self.coding_ = classes, coding
             self._fit(sample)
         except BaseException:
             self.__dict__ = earlier  # never half of one fit and half of another
@@ -54,11 +49,20 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Scores that rise towards `classes_[1]`, which is predicted from 0 upwards."""
-        check_is_fitted(self, "classes_")
-        points = input_bits(X, self.signed_inputs_)
-        validate_data(self, X, skip_check_array=True, reset=False)
-        return self._margins(points)
+        if not hasattr(self, "coding_"):
+            raise NotFittedError(f"call fit before using this {type(self).__name__}")
+        return self._margins(self.coding_.bits(X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         indices = (self.decision_function(X) >= 0).view(np.uint8)
         return self.classes_.take(indices, mode="clip")  # a lone class is always the answer
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.coding_.n
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        if self.coding_.columns is None:
+            raise AttributeError("X had no column names")
+        return np.array(self.coding_.columns, object)

@@ -1,32 +1,69 @@
 """From the caller's inputs and labels to bits."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from polyreg.cube.bits import Bits, as_array, as_bits
+from polyreg.cube.basis import Monomial
+from polyreg.cube.bits import Bits, Floats, as_array, as_bits
+from polyreg.cube.polynomial import Polynomial
 from polyreg.errors import InputError
 
 
-def is_signed(X: NDArray[Any]) -> bool:
-    """Whether X is written in -1/+1, and not in 0/1."""
-    return X.dtype.kind in "if" and bool(X.min(initial=0) == -1)
+@dataclass(frozen=True)
+class InputCoding:
+    """How the training inputs were written. Later inputs must be written the same way."""
+
+    n: int
+    columns: tuple[str, ...] | None = None  # a DataFrame's names
+    signed: bool = False  # whether an entry is (-1)^bit
+
+    @classmethod
+    def of(cls, X: ArrayLike) -> Self:
+        array = as_array(X, "X", ndim=2)
+        if 0 in array.shape:
+            raise InputError("X has no rows" if len(array) == 0 else "X has no columns")
+        signed = array.dtype.kind in "if" and bool(array.min() == -1)
+        return cls(array.shape[1], _column_names(X), signed)
+
+    @property
+    def bit_names(self) -> list[str]:
+        names = self.columns or [f"x{j}" for j in range(self.n)]
+        return [f"[{name}=-1]" if self.signed else name for name in names]
+
+    def bits(self, X: ArrayLike) -> Bits:
+        array, columns = as_array(X, "X", ndim=2), _column_names(X)
+        if array.shape[1] != self.n:
+            raise InputError(f"X has {array.shape[1]} columns, but had {self.n} in fit")
+        if columns and self.columns and columns != self.columns:
+            now, then = next(p for p in zip(columns, self.columns, strict=True) if p[0] != p[1])
+            raise InputError(f"X's columns differ from those in fit: {now!r} stands for {then!r}")
+        return _bits_of_signs(array) if self.signed else as_bits(array)
 
 
-def input_bits(X: ArrayLike, signed: bool) -> Bits:
-    """The bits of X. If `signed`, an entry is (-1)^bit."""
-    array = as_array(X, "X", ndim=2)
-    if not signed:
-        return as_bits(array)
-    bits = array == -1
-    if not (valid := bits | (array == 1)).all():
-        row, column = np.argwhere(~valid)[0]
-        raise InputError(
-            f"X[{row}, {column}] is {array[row, column]}, but the inputs are coded as -1/+1; "
-            "use either 0/1 or -1/+1 throughout"
-        )
-    return np.ascontiguousarray(bits).view(np.uint8)
+@dataclass(frozen=True, repr=False)
+class FittedPolynomial:
+    """A polynomial in the bits that takes X, and prints its names, as `fit` was given them."""
+
+    of_bits: Polynomial
+    coding: InputCoding
+
+    @property
+    def degree(self) -> int:
+        return self.of_bits.degree
+
+    @property
+    def coefficients(self) -> dict[Monomial, float]:
+        """The nonzero coefficients over products of bits."""
+        return self.of_bits.coefficients
+
+    def __call__(self, X: ArrayLike) -> Floats:
+        return self.of_bits(self.coding.bits(X))
+
+    def __repr__(self) -> str:
+        return self.of_bits.format(self.coding.bit_names)
 
 
 def label_bits(y: ArrayLike) -> tuple[NDArray[Any], Bits]:
@@ -51,3 +88,19 @@ def label_bits(y: ArrayLike) -> tuple[NDArray[Any], Bits]:
     if classes.tolist() in ([0], [1]):  # a sample of bits that happens to be constant
         classes = np.array([0, 1], classes.dtype)
     return classes, (labels != classes[0]).view(np.uint8)
+
+
+def _column_names(X: ArrayLike) -> tuple[str, ...] | None:
+    names = tuple(getattr(X, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _bits_of_signs(signs: NDArray[Any]) -> Bits:
+    bits = signs == -1
+    if not (valid := bits | (signs == 1)).all():
+        row, column = np.argwhere(~valid)[0]
+        raise InputError(
+            f"X[{row}, {column}] is {signs[row, column]}, but the inputs are coded as -1/+1; "
+            "use either 0/1 or -1/+1 throughout"
+        )
+    return np.ascontiguousarray(bits).view(np.uint8)

@@ -1,6 +1,6 @@
 """L1 polynomial regression: Kalai, Klivans, Mansour and Servedio (2008); Ding's Algorithm 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from polyreg.cube.bits import Bits, Floats
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
+from polyreg.learners.coding import FittedPolynomial
 from polyreg.learners.thresholds import best_threshold, distinct_thresholds, margins
 from polyreg.solvers.l1 import l1_basis, solve_l1
 from polyreg.theory.ding import threshold_draws
@@ -58,8 +59,8 @@ class L1PolynomialClassifier(BitClassifier):
         self.delta = delta
         self.random_state = random_state
 
-    def basis_for(self, n: int) -> Basis:
-        return l1_basis(n, self.degree) if self.basis is None else Basis.of(n, self.basis)
+    def basis_for(self, n: int, rows: int | None = None) -> Basis:
+        return l1_basis(n, self.degree, rows) if self.basis is None else Basis.of(n, self.basis)
 
     @property
     def draws(self) -> int:
@@ -69,15 +70,18 @@ class L1PolynomialClassifier(BitClassifier):
             number_between("delta", self.delta, strictly=True),
         )
 
-    def check(self, n: int) -> None:
+    def check(self, n: int, rows: int | None = None) -> None:
         one_of("box", self.box, (False, True))
         one_of("threshold", self.threshold, ("half", "sampled", "best"))
         if self.draws > MAX_DRAWS:
             raise InputError(f"epsilon = {self.epsilon} asks for over {MAX_DRAWS:,} thresholds")
-        self.basis_for(n)
+        if isinstance(self.basis, Iterator):  # it would be empty on its second use
+            raise InputError("basis must be a list of monomials, not an iterator")
+        self.basis_for(n, rows)
 
     def measurements(self) -> dict[str, float]:
         return {
+            "degree": self.polynomial_.of_bits.basis.degree,
             "objective": self.objective_,
             "gap": self.objective_ - self.lower_bound_,
             "threshold": self.threshold_,
@@ -85,7 +89,7 @@ class L1PolynomialClassifier(BitClassifier):
 
     def _fit(self, sample: Sample) -> None:
         fit = solve_l1(sample, self.basis_for(sample.n), bool(self.box))
-        self.polynomial_ = fit.polynomial
+        self.polynomial_ = FittedPolynomial(fit.polynomial, self.coding_)
         self.objective_, self.lower_bound_ = fit.objective, fit.lower_bound
         self.threshold_ = self._choose_threshold(fit.values, sample)
 
@@ -98,4 +102,4 @@ class L1PolynomialClassifier(BitClassifier):
         return best_threshold(values, sample, distinct_thresholds(values))
 
     def _margins(self, points: Bits) -> Floats:
-        return margins(self.polynomial_(points), self.threshold_)
+        return margins(self.polynomial_.of_bits(points), self.threshold_)

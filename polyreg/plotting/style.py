@@ -7,6 +7,7 @@ import matplotlib as mpl
 import numpy as np
 import seaborn as sns
 from cycler import cycler
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -47,7 +48,7 @@ def panels(
 
 def shared_legend(figure: Figure, columns: int = 3) -> None:
     """Replace the panels' legends by one below them, with each label once."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

@@ -27,7 +27,10 @@ def check(config: Config) -> None:
     whole_number("seed", config["seed"])
     whole_number("trials", config["trials"], 1, MAX_TRIALS)
     m = sample_size(config, setting)
-    if setting.n > MAX_ENUMERATED_BITS or not isinstance(setting.learner, BitClassifier):
+    is_ours = isinstance(setting.learner, BitClassifier)
+    if is_ours:
+        setting.learner.check(setting.n, rows=min(m, 2**setting.n))
+    if setting.n > MAX_ENUMERATED_BITS or not is_ours:
         check_rows(m, setting.n)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from polyreg.checks import number_between, whole_number
 from polyreg.concepts.base import ConceptClass
-from polyreg.cube.basis import count_monomials
+from polyreg.cube.basis import largest_degree
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 from polyreg.problems.marginals import Marginal
@@ -77,17 +77,13 @@ def _built(config: Config, group: str, kind: type) -> Any:
 
 def _learner(node: Config, concept_class: ConceptClass, n: int) -> Any:
     if node.get("degree") == "auto":
-        node = {**node, "degree": _small_degree(n, concept_class.max_degree(n))}
+        node = {
+            **node,
+            "degree": min(concept_class.max_degree(n), max(1, largest_degree(n, SMALL_BASIS))),
+        }
     learner = build("learner", node)
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise InputError(f"learner: {node['_target_']} has no fit or no predict method")
     if isinstance(learner, BitClassifier):
         learner.check(n)
     return learner
-
-
-def _small_degree(n: int, wanted: int) -> int:
-    degree = min(1, wanted)
-    while degree < wanted and count_monomials(n, degree + 1) <= SMALL_BASIS:
-        degree += 1
-    return degree

@@ -1,0 +1,51 @@
+"""Test the papers' claims, and write their tables, figures, verdicts.csv and REPORT.md."""
+
+import shlex
+
+from polyreg.cli import Parser
+from polyreg.suite.job import SWEEP_KEYS
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("reproduce", __doc__, "polyreg reproduce ding/prop_10 --quick epsilon=0.05")
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="CLAIM | key=value",
+        help="claims or papers to run (default: all), and Hydra overrides for their sweeps",
+    )
+    parser.add_argument("--list", action="store_true", help="list the claims and run none")
+    efforts = parser.add_mutually_exclusive_group()
+    for effort, purpose in [("quick", "fewer trials, smaller grids"), ("full", "wider grids")]:
+        efforts.add_argument(
+            f"--{effort}", action="store_const", const=effort, dest="effort", help=purpose
+        )
+    options = parser.parse_intermixed_args(arguments)
+
+    from polyreg.suite.claim import finished
+    from polyreg.suite.claims import load_claim, run_claim, select_claims
+    from polyreg.suite.report import publish, write_report
+    from polyreg.suite.tracking.store import results_folder
+
+    overrides = [word for word in options.words if "=" in word or word.startswith("~")]
+    names = select_claims([word for word in options.words if word not in overrides])
+    if options.list:
+        for name in names:
+            print(f"{name:<26}{load_claim(name).title}")
+        return 0
+
+    custom = [word for word in overrides if word.partition("=")[0] not in SWEEP_KEYS]
+    effort, flags = options.effort or "default", [f"--{options.effort}"] * bool(options.effort)
+    scope, complete = "custom" if custom else effort, True
+    for name in names:
+        runs = run_claim(name, effort, overrides)
+        command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
+        finding = publish(name, runs, scope, command)
+        complete &= len(finished(runs)) == len(runs)
+        corrected = finding.corrected_verdict and f"; corrected form {finding.corrected_verdict}"
+        print(
+            f"{name}: {finding.verdict}{corrected or ''} ({scope}, {len(runs):,} runs)", flush=True
+        )
+    write_report()
+    print(f"Wrote {results_folder() / 'REPORT.md'}")
+    return 0 if complete else 1

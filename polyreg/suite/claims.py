@@ -1,0 +1,105 @@
+"""Reproducing a claim: run its sweeps, keep their table, judge it and draw it."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from hydra.utils import get_object
+from omegaconf import OmegaConf
+
+from polyreg.errors import InputError
+from polyreg.io.frames import read_csv
+from polyreg.io.writing import write_csv
+from polyreg.plotting.style import save
+from polyreg.suite.claim import Claim, finished
+from polyreg.suite.sweeping import sweep
+from polyreg.suite.tracking.store import Store, results_folder
+
+CONFIGS = Path(str(files("polyreg.conf"))) / "experiment"
+
+
+def claim_names() -> list[str]:
+    """Every claim, in the order of the papers."""
+    names = [
+        path.relative_to(CONFIGS).with_suffix("").as_posix() for path in CONFIGS.rglob("*.yaml")
+    ]
+    return sorted(names, key=lambda name: (Path(name).parent, _node(name)["order"]))
+
+
+def select_claims(wanted: Sequence[str]) -> list[str]:
+    """The claims with these names or in these folders; all of them if none is named."""
+    names = claim_names()
+    chosen = set() if wanted else set(names)
+    for word in wanted:
+        if not (found := {name for name in names if Path(name).is_relative_to(word)}):
+            raise InputError(f"no claim is named {word!r}; see polyreg reproduce --list")
+        chosen |= found
+    return [name for name in names if name in chosen]
+
+
+def load_claim(name: str) -> Claim:
+    claim: Claim = get_object(_node(name)["_target_"])
+    return claim
+
+
+def run_claim(name: str, effort: str, overrides: Sequence[str] = ()) -> pd.DataFrame:
+    """Run the claim's sweeps, and return one row for each of their jobs, run or not."""
+    keys: list[str] = []
+    for part in _node(name)["sweeps"]:
+        words = f"{part.get('default', '')} {part.get(effort, '')}".split()
+        result = sweep([f"experiment={name}", *words, *overrides])
+        keys += [job.key for job in result.jobs]
+    with Store.open(create=False) as store:
+        return _in_order(store.runs(result.name, keys), keys)
+
+
+def table_path(name: str) -> Path:
+    return results_folder() / "tables" / f"{name}.csv"
+
+
+def figure_path(name: str, suffix: str = ".png") -> Path:
+    return results_folder() / "figures" / f"{name}{suffix}"
+
+
+def save_table(name: str, runs: pd.DataFrame) -> pd.DataFrame:
+    """Write the table, and return it as later readers will see it."""
+    write_csv(runs, table_path(name))
+    return read_csv(table_path(name))
+
+
+def draw(name: str, runs: pd.DataFrame, suffix: str = ".png") -> Path:
+    done = finished(runs)
+    if done.empty:
+        raise InputError(f"{name} has no finished run to draw")
+    save(lambda: load_claim(name).figure(done), figure_path(name, suffix))
+    return figure_path(name, suffix)
+
+
+def redraw(name: str, suffix: str) -> tuple[Path, str]:
+    """Draw the runs that the last `reproduce` judged. Returns the file, and where they were."""
+    table = read_csv(table_path(name)) if table_path(name).exists() else None
+    keys = None if table is None else list(table.job_key)
+    with Store.open(create=False) as store:
+        if name in store.names():
+            runs = store.runs(name, keys)
+            if keys is None or len(runs) == len(keys):
+                return draw(
+                    name, _in_order(runs, keys or list(runs.job_key)), suffix
+                ), store.location
+    if table is None:
+        raise InputError(f"{name} has no runs yet; try polyreg reproduce {name}")
+    return draw(name, table, suffix), str(table_path(name))
+
+
+def _in_order(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Rows in the sweeps' order, whichever worker ended first."""
+    table = runs.set_index("job_key").reindex(list(dict.fromkeys(keys))).reset_index()
+    return table.fillna({"status": "MISSING"})
+
+
+@cache
+def _node(name: str) -> Any:
+    return OmegaConf.load(CONFIGS / f"{name}.yaml")["claim"]  # type: ignore[index]

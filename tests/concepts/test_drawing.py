@@ -1,0 +1,95 @@
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.linalg import hadamard
+
+from polyreg import BooleanPolynomials, DecisionTrees, DNFs, InputError
+from polyreg.concepts.dnf import DNF
+from polyreg.concepts.trees import Branch, Leaf
+from polyreg.cube.bits import all_points
+
+
+def degree(table):
+    support = np.flatnonzero(hadamard(len(table)) @ table.astype(int))
+    return max((int(mask).bit_count() for mask in support), default=0)
+
+
+@cache
+def least_depth(table):
+    if len(set(table)) == 1:
+        return 0
+    halves = (
+        [tuple(v for i, v in enumerate(table) if (i >> j) & 1 == b) for b in (0, 1)]
+        for j in range(len(table).bit_length() - 1)
+    )
+    return 1 + min(max(map(least_depth, pair)) for pair in halves)
+
+
+@pytest.mark.parametrize(("n", "d"), list(product([1, 2, 3, 4, 6, 8], range(7))))
+def test_polynomials_are_boolean_and_have_their_degree(n, d):
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        table = BooleanPolynomials(d).sample(n, rng)(all_points(n))
+        assert set(table) <= {0, 1}
+        assert degree(table) == min(n, d)
+
+
+@pytest.mark.parametrize(("d", "deepest"), [(2, 3), (3, 6)])
+def test_some_polynomials_are_no_shallow_tree(d, deepest):
+    rng = np.random.default_rng(0)
+    tables = [BooleanPolynomials(d).sample(2 * d, rng).table for _ in range(60)]
+    assert max(least_depth(tuple(table.tolist())) for table in tables) == deepest
+
+
+@pytest.mark.parametrize(
+    ("depth", "size", "leaves"), [(3, None, 8), (0, None, 1), (None, 11, 11), (3, 6, 6), (2, 9, 4)]
+)
+def test_trees_fill_their_class_and_repeat_no_variable(depth, size, leaves):
+    trees, rng = DecisionTrees(depth, size), np.random.default_rng(0)
+    for _ in range(20):
+        tree = trees.sample(7, rng)
+        assert tree.size == leaves
+        assert degree(tree(all_points(7))) <= tree.depth <= trees.max_degree(7)
+        assert all(len(dict(path)) == len(path) for path, _ in tree.paths())
+
+
+def test_trees_and_formulas_follow_their_definitions_past_64_bits():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(200, 100))
+    tree, formula = DecisionTrees(4).sample(100, rng), DNFs(5, 2).sample(100, rng)
+
+    def walk(node, x):
+        while isinstance(node, Branch):
+            node = node.if_one if x[node.variable] else node.if_zero
+        return node.label
+
+    assert tree(X).tolist() == [walk(tree, x) for x in X]
+    assert formula(X).tolist() == [
+        any(all(x[j] == b for j, b in term) for term in formula.terms) for x in X
+    ]
+    assert [len(term) for term in formula.terms] == [2] * 5
+
+
+def test_concepts_print():
+    assert str(DNF((((0, 1), (2, 0)), ((1, 1),)))) == "(x0 and not x2) or (x1)"
+    assert (str(DNF(())), str(DNF(((),)))) == ("false", "true")
+    assert str(Branch(1, Leaf(0), Leaf(1))) == "if x1:\n  1\nelse:\n  0"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: DNFs(0), "terms"),
+        (lambda: DNFs(2, 5).sample(4, np.random.default_rng(0)), "width 5"),
+        (lambda: DecisionTrees(), "depth or a size"),
+        (lambda: DecisionTrees(40).sample(50, np.random.default_rng(0)), "needs a size"),
+        (lambda: BooleanPolynomials(1.5), "degree"),
+        (lambda: DNF((((3, 1),),))([[0, 1]]), "x3"),
+        (lambda: DNF((((0, 1),),))([[-1, 1]]), "bits"),
+    ],
+)
+def test_mistakes_are_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake()
