@@ -5,6 +5,7 @@ defaults:
   - noise: random
   - learner: best_t
   - experiment: null
+  - override hydra/sweeper: polyreg
 
 n: 12 # input bits
 m: 5000 # examples; `theory` takes the number that the learner's theorem asks for
@@ -21,3 +22,8 @@ workers: null # processes; null uses every core
 cluster: null # a Dask scheduler, as tcp://HOST:PORT
 rerun: false # run jobs again that the store already holds
 claim: null # set by the configs under experiment/
+
+hydra: # only a hydra/launcher writes here
+  output_subdir: null
+  sweep:
+    dir: ${oc.env:POLYREG_RESULTS,results}/launcher/${now:%Y-%m-%d_%H-%M-%S}

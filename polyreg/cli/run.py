@@ -1,0 +1,82 @@
+"""Run one experiment, or with -m a sweep over every combination of the values given.
+
+The runs go to MLflow. The same command again runs only the jobs that are missing.
+"""
+
+import argparse
+import shlex
+import sys
+
+from polyreg.cli import Parser
+from polyreg.suite.sweeping import SweepResult, sweep
+from polyreg.suite.sweeping.app import application
+from polyreg.suite.sweeping.mistakes import config_mistakes
+from polyreg.suite.sweeping.summary import failure_lines, print_table
+
+INFO_TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
+
+
+def main(arguments: list[str]) -> int:
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    if (options.resolve or options.package) and not options.cfg:
+        parser.error("--resolve and --package need --cfg")
+    if options.cfg or options.info:
+        _show(options)
+        return 0
+    result = sweep(
+        options.overrides,
+        config_dir=options.config_dir,
+        config_name=options.config_name,
+        multirun=options.multirun,
+    )
+    _report(result)
+    return 1 if result.failures else 0
+
+
+def _parser() -> Parser:
+    with application() as hydra:
+        loader = hydra.config_loader
+        listing = "\n".join(
+            f"  {group}: {', '.join(options)}"
+            for group in loader.list_groups("")
+            if group != "hydra" and (options := loader.get_group_options(group))
+        )
+    parser = Parser(
+        "run",
+        f"{__doc__}\nconfig groups (--cfg job shows every key):\n{listing}",
+        "polyreg run -m concept=dnf noise.rate=0.1,0.2 learner=half_t,best_t "
+        "'seed=range(5)' name=first",
+    )
+    add = parser.add_argument
+    add("overrides", nargs="*", metavar="KEY=VALUE", help="in Hydra's override grammar")
+    add("-m", "--multirun", action="store_true", help="sweep over a,b,c and range() and glob()")
+    add("-cd", "--config-dir", metavar="FOLDER", help="your own configs and modules")
+    add("-cn", "--config-name", default="config", metavar="NAME", help="another primary config")
+    add("-c", "--cfg", choices=("job", "hydra", "all"), help="show the config and run nothing")
+    add("--resolve", action="store_true", help="with --cfg: fill in the interpolations")
+    add("-p", "--package", metavar="KEY", help="with --cfg: show this part only")
+    add("-i", "--info", nargs="?", const="all", choices=INFO_TOPICS, help="ask Hydra about itself")
+    return parser
+
+
+def _show(options: argparse.Namespace) -> None:
+    with application(options.config_dir) as hydra, config_mistakes():
+        name, overrides = options.config_name, options.overrides
+        if options.cfg:
+            hydra.show_cfg(name, overrides, options.cfg, options.package, options.resolve)
+        else:
+            hydra.show_info(options.info, name, overrides)
+
+
+def _report(result: SweepResult) -> None:
+    print_table(result.jobs, result.metrics)
+    ran = len(result.jobs) - result.resumed - len(result.failures)
+    counts = {"finished": ran, "already stored": result.resumed, "failed": len(result.failures)}
+    tally = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
+    print(f"{result.name}: {tally}; the runs are in {result.location}", flush=True)
+    for line in failure_lines(result.failures):
+        print(line, file=sys.stderr)
+    if result.failures:
+        command = f"polyreg export {shlex.quote(result.name)} --output runs.csv"
+        print(f"The tracebacks are stored with the runs: {command}", file=sys.stderr)

@@ -1,0 +1,96 @@
+"""The config at each point of a grid.
+
+Hydra takes some 50 ms to compose a config, longer than many jobs run. So it composes once for
+each choice of config groups, and plain values such as the seed are then set in place.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig, OmegaConf
+
+from polyreg.suite.sweeping.grid import Axis, Setting
+
+
+@dataclass(frozen=True)
+class Composed:
+    overrides: list[str]
+    config: dict[str, Any]
+    choices: dict[str, str]
+    swept: dict[str, Any]
+
+
+def resolved(config: DictConfig, allow_missing: bool = False) -> dict[str, Any]:
+    """Plain dicts and lists, without Hydra's own node."""
+    return _plain(_without_hydra(config), throw_on_missing=not allow_missing)
+
+
+def configs(axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> Iterator[Composed]:
+    """What Hydra's basic sweeper would hand to its jobs, in the same order."""
+    varying = [index for index, axis in enumerate(axes) if len(axis) > 1]
+    plain = [index for index in varying if _is_plain(axes[index], axes, master, loader)]
+    templates: dict[tuple[str, ...], _Template] = {}
+    for number, settings in enumerate(product(*axes)):
+        lines = [setting.line for setting in settings]
+        shape = tuple(lines[index] for index in varying if index not in plain)
+        template = templates.get(shape) or _Template(lines, number, master, loader)
+        if template.reusable:
+            templates[shape] = template
+        config = template.fill([settings[index] for index in plain])
+        swept = {settings[index].key: settings[index].value for index in varying}
+        yield Composed(lines, config, template.choices, swept)
+
+
+class _Template:
+    """A config that Hydra composed, to be reused with other plain values."""
+
+    def __init__(
+        self, lines: list[str], number: int, master: DictConfig, loader: ConfigLoader
+    ) -> None:
+        whole = loader.load_sweep_config(master, lines)
+        whole.hydra.job.num, whole.hydra.job.id = number, str(number)
+        HydraConfig.instance().set_config(whole)
+        self.choices = {
+            str(group): str(option)
+            for group, option in whole.hydra.runtime.choices.items()
+            if option is not None and not str(group).startswith("hydra/")
+        }
+        self._config = _without_hydra(whole)
+        self.reusable = "${hydra:" not in str(self._config)  # it may ask for the job's number
+        self.fill([])
+        OmegaConf.copy_cache(self._config, master)  # one value of ${now:...} for the whole sweep
+
+    def fill(self, settings: Sequence[Setting]) -> dict[str, Any]:
+        for setting in settings:
+            OmegaConf.update(self._config, setting.key, setting.value)
+        return _plain(self._config, throw_on_missing=True)
+
+
+def _is_plain(axis: Axis, axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> bool:
+    """Whether the axis only puts scalars under a key that no other override touches."""
+    key = f"{axis[0].key}."
+    others = [f"{other[0].key}." for other in axes if other is not axis]
+    if any(key.startswith(other) or other.startswith(key) for other in others):
+        return False
+    if any(isinstance(each.value, dict | list) or "${" in each.line for each in axis):
+        return False
+    group = axis[0].key.partition("@")[0]
+    hydra = master.hydra
+    return not loader.get_group_options(
+        group, None, hydra.job.config_name, list(hydra.overrides.hydra)
+    )
+
+
+def _without_hydra(config: DictConfig) -> DictConfig:
+    task = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    OmegaConf.copy_cache(config, task)
+    return task
+
+
+def _plain(config: DictConfig, throw_on_missing: bool) -> dict[str, Any]:
+    plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=throw_on_missing)
+    return dict(plain)

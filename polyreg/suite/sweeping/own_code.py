@@ -1,0 +1,123 @@
+"""A user's own modules: find them without running them, and import them on any worker.
+
+The source is read once. That text is both hashed into the jobs' keys and sent to the workers, so
+a worker needs no access to the user's folder, and an edit during a sweep cannot reach its jobs.
+"""
+
+import ast
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, resolve_name, spec_from_loader
+from pathlib import Path
+
+from polyreg.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    text: bytes
+
+
+Sources = Mapping[str, Source]  # by the module's dotted name
+
+
+def make_importable(folders: Iterable[str]) -> None:
+    """The folders go last, so that a stray `random.py` in one breaks no library."""
+    sys.path.extend(folder for folder in folders if folder not in sys.path)
+
+
+def own_sources(targets: Iterable[str]) -> Sources:
+    """The user's modules that these dotted names lie in, and those that they import in turn."""
+    sources: dict[str, Source] = {}
+    names = list(targets)
+    while names:
+        for spec in _own_specs(names.pop()):
+            if spec.name not in sources:
+                sources[spec.name] = _read(spec)
+                names.extend(_imports(sources[spec.name], spec.parent or ""))
+    return sources
+
+
+def _own_specs(dotted: str) -> Iterator[ModuleSpec]:
+    """The specs of `a`, `a.b` ... for as long as they are modules, if `a` is the user's."""
+    top, *rest = dotted.split(".")
+    spec = find_spec(top) if top.isidentifier() and top not in ("polyreg", "__main__") else None
+    while spec is not None and _is_own(spec):
+        yield spec
+        if not rest or spec.submodule_search_locations is None:
+            return
+        part, folders = rest.pop(0), list(spec.submodule_search_locations)
+        name, spec = f"{spec.name}.{part}", PathFinder.find_spec(part, folders)
+        if spec is not None:
+            spec.name = name
+
+
+def _is_own(spec: ModuleSpec) -> bool:
+    path = _path(spec)
+    installed = {"site-packages", "dist-packages"} & set(path.parts)
+    standard = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return path.suffix == ".py" and not installed and not standard
+
+
+def _path(spec: ModuleSpec) -> Path:
+    if spec.origin is None and spec.submodule_search_locations:  # a folder without __init__.py
+        return Path(next(iter(spec.submodule_search_locations)), "__init__.py")
+    return Path(spec.origin or "")
+
+
+def _read(spec: ModuleSpec) -> Source:
+    path = _path(spec)
+    return Source(str(path), path.read_bytes() if path.exists() else b"")
+
+
+def _imports(source: Source, package: str) -> Iterator[str]:
+    try:
+        tree = ast.parse(source.text, source.path)
+    except SyntaxError as error:
+        raise InputError(f"{source.path}, line {error.lineno}: {error.msg}") from error
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):  # a bad relative import is reported when it is run
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+class _Importer(MetaPathFinder, SourceLoader):
+    def __init__(self) -> None:
+        self.sources: Sources = {}
+        self.lock = threading.Lock()
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        return spec_from_loader(fullname, self) if fullname in self.sources else None
+
+    def get_filename(self, fullname: str) -> str:
+        return self.sources[fullname].path
+
+    def get_data(self, path: str) -> bytes:
+        texts = {source.path: source.text for source in self.sources.values()}
+        return texts[path] if path in texts else Path(path).read_bytes()
+
+
+_IMPORTER = _Importer()
+
+
+def install(sources: Sources) -> None:
+    """On a worker: import these modules from this text, and forget any earlier sweep's."""
+    with _IMPORTER.lock:
+        if _IMPORTER not in sys.meta_path:
+            sys.meta_path.insert(0, _IMPORTER)
+        if sources != _IMPORTER.sources:
+            for name in {*sources, *_IMPORTER.sources}:
+                sys.modules.pop(name, None)
+            _IMPORTER.sources = sources

@@ -1,0 +1,136 @@
+"""Worker processes on this machine, which stay warm from one sweep to the next.
+
+Each worker has pipes of its own, so its death touches no other and names its cause. It ends when
+its input does, which the system sees to even if the parent is killed outright. The pools of
+concurrent.futures and loky give neither guarantee.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+MAX_WORKERS = 1024
+
+Result = TypeVar("Result")
+
+
+class WorkerDied(Exception):
+    pass
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.folder = Path.cwd()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # Ctrl-C goes to the parent alone
+        )
+
+    def call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            pickle.dump((function, arguments), requests)
+            requests.flush()
+            result: Result = pickle.load(replies)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            status = self._process.wait()
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            raise WorkerDied(f"the worker process died ({cause})") from error
+        return result
+
+    def is_usable(self) -> bool:
+        return self._process.poll() is None and self.folder == Path.cwd()
+
+    def kill(self) -> None:
+        """End the worker and whatever its jobs started."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError):
+            self._process.__exit__(None, None, None)
+
+
+_idle: list[_Worker] = []
+atexit.register(lambda: [worker.close() for worker in _idle])
+
+
+class Pool:
+    """Runs up to `size` calls at once. Leaving the `with` block kills those still running."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._threads = ThreadPoolExecutor(size)
+        self._busy: set[_Worker] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._busy:
+                worker.kill()
+        self._threads.shutdown(cancel_futures=True)
+
+    def slots(self) -> int:
+        return self._size
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        return self._threads.submit(self._call, function, arguments)
+
+    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        with self._lock:
+            if self._closed:
+                raise WorkerDied("the sweep was stopped")
+            while _idle and not _idle[-1].is_usable():
+                _idle.pop().close()
+            worker = _idle.pop() if _idle else _Worker()
+            self._busy.add(worker)
+        try:
+            return worker.call(function, arguments)
+        finally:
+            with self._lock:
+                self._busy.remove(worker)
+                _idle.append(worker)
+
+
+def serve() -> None:
+    """A worker's life. What a job prints goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    calls: SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]]] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                calls.put(pickle.load(requests))
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with suppress(BrokenPipeError):
+        while True:
+            function, arguments = calls.get()
+            pickle.dump(function(*arguments), replies)
+            replies.flush()

@@ -1,0 +1,42 @@
+"""A sweep's progress on standard error: a bar on a terminal, plain lines elsewhere."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def progress(name: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that counts more jobs as done."""
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if not console.is_terminal:
+        yield _Lines(console, name, total).advance
+        return
+    title = TextColumn("{task.description}", markup=False)
+    columns = title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left"
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task(name, total=total)
+        yield lambda count: bar.advance(task, count)
+
+
+class _Lines:
+    def __init__(self, console: Console, name: str, total: int) -> None:
+        self._console, self._name, self._total = console, name, total
+        self._done = 0
+        self._started = time.monotonic()
+        self._next_line = self._started + 1
+
+    def advance(self, count: int) -> None:
+        self._done += count
+        now = time.monotonic()
+        if now >= self._next_line and self._done < self._total:
+            self._next_line = now + SECONDS_BETWEEN_LINES
+            seconds = (now - self._started) * (self._total / self._done - 1)
+            left = timedelta(seconds=round(seconds))
+            self._console.print(f"{self._name}: {self._done}/{self._total} jobs, {left} left")

@@ -1,0 +1,71 @@
+"""What `polyreg run` prints at the end: a table of means, and the jobs that failed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from polyreg.suite.job import Job, Metrics, Outcome
+from polyreg.suite.sweeping.work import label
+
+HEADINGS = {
+    "true_error": "true error",
+    "opt": "opt",
+    "bound": "bound",
+    "within_bound": "within bound",
+}
+MAX_ROWS = 40
+MAX_OTHER_METRICS = 6
+
+
+def print_table(jobs: Sequence[Job], metrics: Mapping[str, Metrics]) -> None:
+    """One row for each cell of the sweep, with means over its seeds. `metrics` is by job key."""
+    jobs = [job for job in jobs if job.key in metrics]
+    if not jobs:
+        return
+    names = list(dict.fromkeys(name for job in jobs for name in metrics[job.key]))
+    if "true_error" in names:
+        headings = {name: heading for name, heading in HEADINGS.items() if name in names}
+        axes = list(dict.fromkeys(["learner", *jobs[0].swept]))
+    else:
+        headings = {name: name for name in names[:MAX_OTHER_METRICS]}
+        axes = list(jobs[0].swept)
+    axes = [axis for axis in axes if axis != "seed"]
+    while len(cells := _cells(jobs, axes)) > MAX_ROWS:
+        axes.pop()
+
+    table = Table(*axes, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in ("runs", *headings.values()):
+        table.add_column(heading, justify="right")
+    for cell, members in cells.items():
+        means = (_mean(name, [metrics[job.key] for job in members]) for name in headings)
+        table.add_row(*cell, str(len(members)), *means)
+    # No width limit: a number with its end cut off would mislead.
+    Console(markup=False, highlight=False, emoji=False, width=10_000).print(table)
+
+
+def failure_lines(failures: Sequence[Outcome]) -> Iterator[str]:
+    for outcome in failures[:MAX_ROWS]:
+        cause = str(outcome.failure).strip().rpartition("\n")[2]
+        yield f"failed: {label(outcome.job) or 'the job'}: {cause}"
+    if len(failures) > MAX_ROWS:
+        yield f"failed: {len(failures) - MAX_ROWS} more"
+
+
+def _cells(jobs: Sequence[Job], axes: Sequence[str]) -> dict[tuple[str, ...], list[Job]]:
+    cells = defaultdict(list)
+    for job in jobs:
+        settings = {**job.choices, **job.swept}
+        cells[tuple(str(settings.get(axis, "")) for axis in axes)].append(job)
+    return cells
+
+
+def _mean(name: str, runs: Sequence[Metrics]) -> str:
+    values = [run[name] for run in runs if name in run]
+    if not values:
+        return "-"
+    mean = sum(values) / len(values)
+    style = ".1%" if name == "within_bound" else ".4f" if name in HEADINGS else ".6g"
+    return f"{mean:{style}}" + (f" (of {len(values)})" if len(values) < len(runs) else "")
