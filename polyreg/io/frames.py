@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,12 @@ _WORDS = {"": None, "True": True, "False": False}
 def typed_frame(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
     """A frame from columns in which None is missing. Whole numbers stay whole beside a gap."""
     return pd.DataFrame({name: _typed_column(values) for name, values in columns.items()})
+
+
+def rank(value: object) -> tuple[bool, Any]:
+    """A sort key for values of mixed types: numbers in their order, then all else as text."""
+    is_number = isinstance(value, Real) and value == value
+    return (False, value) if is_number else (True, str(value))
 
 
 def read_csv(path: Path) -> pd.DataFrame:

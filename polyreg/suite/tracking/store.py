@@ -1,4 +1,4 @@
-"""The store of runs: `mlflow.db` in the results folder, unless MLFLOW_TRACKING_URI names another."""
+"""The store of runs: `mlflow.db` in the results folder, or what MLFLOW_TRACKING_URI names."""
 
 import hashlib
 import os
@@ -113,15 +113,24 @@ class Store:
         """The latest run of each config, among the jobs with these keys if any are given."""
         from polyreg.suite.tracking.table import runs_table
 
-        sweeps = self.backend.sweeps() if self.backend else {}
-        if not self.backend or name not in sweeps:
-            known = ", ".join(sorted(sweeps)) or "none yet"
-            raise InputError(f"no sweep is named {name!r} in {self.location} (sweeps: {known})")
-        records = self.backend.read(sweeps[name])
+        backend, experiment_id = self._find(name)
+        records = backend.read(experiment_id)
         if keys is not None:
             wanted = set(keys)
             records = [record for record in records if record.job_key in wanted]
         return runs_table(records)
+
+    def tag(self, name: str, tags: Mapping[str, str]) -> str:
+        """Set tags on a sweep's experiment, and return the experiment's id."""
+        backend, experiment_id = self._find(name)
+        backend.set_tags(experiment_id, tags)
+        return experiment_id
+
+    def _find(self, name: str) -> tuple[Backend, str]:
+        if self.backend and (experiment_id := self.backend.sweeps().get(name)):
+            return self.backend, experiment_id
+        known = ", ".join(self.names()) or "none yet"
+        raise InputError(f"no sweep is named {name!r} in {self.location} (sweeps: {known})")
 
 
 @contextmanager

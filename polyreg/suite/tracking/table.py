@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from polyreg.io.frames import typed_frame
+from polyreg.errors import InputError
+from polyreg.io.frames import rank, typed_frame
 from polyreg.suite.tracking.names import OWN_COLUMNS
 from polyreg.suite.tracking.record import Record
 
@@ -20,7 +21,7 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     in_order = sorted(records, key=lambda record: record.recorded)
     latest = {json.dumps(record.config, sort_keys=True): record for record in in_order}
     rows = [(record.settings(), record) for record in latest.values()]
-    rows.sort(key=lambda row: [(key, *_rank(value)) for key, value in row[0].items()])
+    rows.sort(key=lambda row: [(key, *rank(value)) for key, value in row[0].items()])
     runs = [record for _, record in rows]
 
     columns = _columns([settings for settings, _ in rows])
@@ -36,20 +37,18 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     return typed_frame(columns)
 
 
-def setting_names(runs: pd.DataFrame) -> list[str]:
-    return list(runs.columns[: runs.columns.get_loc("status")])
-
-
-def metric_names(runs: pd.DataFrame) -> list[str]:
-    return [name for name in runs.loc[:, "status":] if name not in OWN_COLUMNS]  # type: ignore[misc]
+def settings_and_metrics(runs: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The names of the two kinds of column."""
+    names = list(runs.columns)
+    if "status" not in names:
+        raise InputError("the table has no column `status`, so it is not a table of runs")
+    middle = names.index("status")
+    return (
+        [name for name in names[:middle] if name not in OWN_COLUMNS],
+        [name for name in names[middle:] if name not in OWN_COLUMNS],
+    )
 
 
 def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: [row.get(name) for row in rows] for name in names}
-
-
-def _rank(value: object) -> tuple[bool, Any]:
-    """Numbers in their order, then everything else as text."""
-    is_number = isinstance(value, int | float) and value == value
-    return (False, value) if is_number else (True, str(value))

@@ -1,0 +1,27 @@
+"""Write a sweep's runs to a CSV file: one row a job, with its settings and its metrics."""
+
+import sys
+from pathlib import Path
+
+from polyreg.cli import Parser
+from polyreg.errors import InputError
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("export", __doc__, "polyreg export first --output runs.csv")
+    parser.add_argument("name", metavar="NAME", help="a sweep or a claim")
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="the CSV file")
+    options = parser.parse_args(arguments)
+
+    from polyreg.io.writing import write_csv
+    from polyreg.suite.tracking.sources import find_runs
+    from polyreg.suite.tracking.store import Store, database_path
+
+    if (database := database_path()) and options.output.resolve() == database.resolve():
+        raise InputError(f"{options.output} is the store itself; choose another --output")
+    with Store.open(create=False) as store:
+        runs, source = find_runs(store, options.name)
+    write_csv(runs, options.output)
+    # On stderr, so that the table can go to /dev/stdout.
+    print(f"Wrote {len(runs):,} runs from {source} to {options.output}", file=sys.stderr)
+    return 0

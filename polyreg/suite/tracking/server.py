@@ -1,0 +1,47 @@
+"""MLflow's UI, served from this process on the loopback address.
+
+`mlflow server` would start child processes, import MLflow in each, and outlive a kill -9.
+"""
+
+import os
+import socket
+from collections.abc import Callable
+
+from polyreg.errors import InputError
+from polyreg.suite.tracking.database import ARTIFACT_ROOT
+from polyreg.suite.tracking.store import results_folder
+
+HOST = "127.0.0.1"
+USUAL_PORT = 5000
+
+
+def listen(port: int | None) -> socket.socket:
+    """Take the given port; or else MLflow's usual one, or any that is free."""
+    try:
+        return socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"cannot serve on port {port} ({cause}); choose another --port") from None
+
+
+def serve(store_uri: str, listener: socket.socket, ready: Callable[[], None]) -> None:
+    """Serve until interrupted."""
+    os.environ.update(  # as `mlflow server` does for its workers
+        _MLFLOW_SERVER_FILE_STORE=store_uri,
+        _MLFLOW_SERVER_ARTIFACT_ROOT=f"{ARTIFACT_ROOT}/",
+        _MLFLOW_SERVER_ARTIFACT_DESTINATION=(results_folder() / "artifacts").as_uri(),
+        _MLFLOW_SERVER_SERVE_ARTIFACTS="true",
+        _MLFLOW_SGI_NAME="uvicorn",
+        MLFLOW_ENABLE_AI_GATEWAY="false",
+        MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+    )
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+    import uvicorn
+    from mlflow.server.asgi import app
+
+    # The app's start-up hook only tidies up after MLflow's assistant, which we do not run.
+    config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=2)
+    ready()
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,71 @@
+"""A saved view for the MLflow UI, whose default table shows neither params nor metrics.
+
+The format is the UI's own and undocumented, so a browser test covers it.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from polyreg.plotting.layout import is_axis, varied_settings
+from polyreg.suite.tracking.record import shown_key
+from polyreg.suite.tracking.store import Store
+from polyreg.suite.tracking.table import settings_and_metrics
+
+VIEW = "polyreg"
+HEADLINE = ("true_error", "opt", "bound", "within_bound")
+MAX_COLUMNS = 8  # of each kind; the view must fit in a tag
+
+
+def save_view(store: Store, name: str) -> str:
+    """Save the sweep's view, and return its address within the UI."""
+    view = json.dumps(_view(store.runs(name)), ensure_ascii=False)
+    experiment_id = store.tag(name, {f"mlflow.sharedViewState.{VIEW}": view})
+    return (
+        f"/#/experiments/{experiment_id}/runs"
+        f"?workflowType=machine_learning&viewStateShareKey={VIEW}&compareRunsMode=CHART"
+    )
+
+
+def _view(runs: pd.DataFrame) -> dict[str, Any]:
+    settings, metrics = settings_and_metrics(runs)
+    varied = varied_settings(runs, settings)[:MAX_COLUMNS]
+    seed = ["seed"] if "seed" in settings else []
+    shown = [name for name in HEADLINE if name in metrics] or metrics[:MAX_COLUMNS]
+    axes = [shown_key(name) for name in varied if is_axis(runs[name])]
+    return {
+        "selectedColumns": [
+            *(f"params.`{shown_key(name)}`" for name in [*varied, *seed]),
+            *(f"metrics.`{name}`" for name in shown),
+        ],
+        "runsHiddenMode": "SHOW_ALL",
+        "isAccordionReordered": True,
+        "compareRunSections": [
+            {"uuid": VIEW, "name": "Sweep", "display": True, "isReordered": True, **_BY_HAND}
+        ],
+        "compareRunCharts": _charts(shown, axes),
+    }
+
+
+_BY_HAND = {"deleted": False, "isGenerated": False}
+
+
+def _charts(metrics: Sequence[str], axes: Sequence[str]) -> list[dict[str, Any]]:
+    """The first metric against the bound, opt and each numeric setting."""
+    against = [(name, "METRIC") for name in ("bound", "opt") if name in metrics[1:]]
+    against += [(name, "PARAM") for name in axes]
+    return [
+        {
+            "uuid": f"{VIEW}-{number}",
+            "type": "SCATTER",
+            "metricSectionId": VIEW,
+            "runsCountToCompare": 100_000,
+            "xaxis": {"key": key, "type": kind},
+            "yaxis": {"key": metric, "type": "METRIC"},
+            **_BY_HAND,
+        }
+        for metric in metrics[:1]
+        for number, (key, kind) in enumerate(against)
+    ]
