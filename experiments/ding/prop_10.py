@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from polyreg.plotting.curves import bound, curve
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import Verdict, failure_cells, with_confidence
+from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
 
 CLASSES = {"polynomial": "Boolean polynomials", "dnf": "DNF formulas", "tree": "Decision trees"}
 LEARNERS = {"half_t": "t = 1/2", "sampled_t": "sampled t", "best_t": "best t, no box"}
@@ -18,31 +18,25 @@ def judge(runs: pd.DataFrame) -> Finding:
     covered = runs[runs.premises_met == 1]
     if covered.empty:
         return Finding(Verdict.INCONCLUSIVE, "No run meets the proposition's premises.")
-    cell = [key for key in covered if _is_setting(key)]
+    cell = setting_columns(covered)
     cells = failure_cells(covered, cell)
     is_easy = covered.baseline_error <= covered.bound
     easy_cells = len(covered[is_easy].drop_duplicates(cell))
     summary = (
         f"{cells.failures.sum():,} of {cells.trials.sum():,} trials in {len(cells)} cells broke "
-        f"the bound, at sample sizes from {covered.examples.min():.2g} to "
-        f"{covered.examples.max():.2g}. No cell's failure rate has an upper limit above "
-        f"{cells.upper.max():.4f}. In {easy_cells} cells a constant meets the bound too, on "
-        f"at least one seed. The {len(runs) - len(covered):,} runs outside the premises are "
+        f"the bound, at sample sizes from {covered.examples.min():,.0f} to "
+        f"{covered.examples.max():,.0f}. No cell's failure rate has an upper limit above "
+        f"{cells.upper.max():.4f}. Cells where a constant meets the bound too, on some seed: "
+        f"{easy_cells}. The {len(runs) - len(covered):,} runs outside the premises are "
         "not judged."
     )
     return Finding(with_confidence(cells), summary, _by_learner(runs))
 
 
-def _is_setting(key: str) -> bool:
-    return key in ("n", "m", "epsilon") or key.startswith(
-        ("concept", "marginal", "noise", "learner")
-    )
-
-
 def _by_learner(runs: pd.DataFrame) -> pd.DataFrame:
     table = runs.assign(
         premises=np.where(runs.premises_met == 1, "met", "not met"),
-        excess=runs.worst_true_error - runs.opt_lower,
+        excess=(runs.worst_true_error - runs.opt_lower).round(9),
     )
     columns = {
         "trials": ("trials", "sum"),

@@ -26,7 +26,7 @@ def claim_names() -> list[str]:
     names = [
         path.relative_to(CONFIGS).with_suffix("").as_posix() for path in CONFIGS.rglob("*.yaml")
     ]
-    return sorted(names, key=lambda name: (Path(name).parent, _node(name)["order"]))
+    return sorted(names, key=lambda name: (_node(name)["order"], name))
 
 
 def select_claims(wanted: Sequence[str]) -> list[str]:

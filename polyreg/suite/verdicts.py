@@ -36,6 +36,12 @@ def all_of(verdicts: Iterable[Verdict]) -> Verdict:
     return Verdict.HOLDS if found == {Verdict.HOLDS} else Verdict.INCONCLUSIVE
 
 
+def setting_columns(runs: pd.DataFrame) -> list[str]:
+    """The columns that make a cell of learning runs: runs equal in these differ only by chance."""
+    groups = ("concept", "target", "marginal", "noise", "learner", "n", "m", "epsilon")
+    return [column for column in runs if column.partition(".")[0] in groups]
+
+
 def failure_cells(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Pool the `trials`, `failures` and `undecided` trials of each cell, and limit its rate.
 

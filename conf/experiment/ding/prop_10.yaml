@@ -23,6 +23,6 @@ claim:
       quick: n=6 marginal=biased seed=range(3) trials=20
       full: noise.rate=0.1,0.2,0.3 seed=range(30)
     # Far too few examples for the proposition: shown, but not judged.
-    - default: m=1000
+    - default: m=500
       quick: n=6 m=200 noise.rate=0.0,0.15 seed=range(3)
-      full: m=500,1000,5000 seed=range(30)
+      full: m=300,1000,3000 seed=range(30)

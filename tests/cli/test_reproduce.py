@@ -1,0 +1,69 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from polyreg.cli import main
+
+ONE_CELL = ["ding/prop_10", "--quick", "concept=tree", "learner=best_t", "workers=1"]
+SABOTAGED = """
+from polyreg import L1PolynomialClassifier
+
+class Sabotaged(L1PolynomialClassifier):
+    def predict(self, X):
+        return super().predict(X) ^ (X[:, 0] & X[:, 1])
+"""
+
+
+def results():
+    return Path(os.environ["POLYREG_RESULTS"])
+
+
+def verdicts():
+    return pd.read_csv(results() / "verdicts.csv", index_col="claim")
+
+
+def test_a_claim_runs_from_config_to_report_and_redraws_without_a_store(capsys):
+    assert main(["reproduce", *ONE_CELL]) == 0
+    row = verdicts().loc["ding/prop_10"]
+    assert (row.verdict, row.scope, row.runs) == ("holds", "custom", 15)
+    assert "**holds** (custom)" in (results() / "REPORT.md").read_text(encoding="utf-8")
+
+    picture = (results() / row.figure).read_bytes()
+    shutil.rmtree(results() / "figures")
+    (results() / "mlflow.db").unlink()
+    assert main(["plot"]) == 0
+    assert "tables" in capsys.readouterr().out
+    assert (results() / row.figure).read_bytes() == picture
+
+
+def test_a_sabotaged_learner_refutes_proposition_10(tmp_path):
+    (tmp_path / "sabotage.py").write_text(SABOTAGED)
+    command = [Path(sys.executable).with_name("polyreg"), "reproduce", *ONE_CELL]
+    subprocess.run([*command, "learner._target_=sabotage.Sabotaged"], cwd=tmp_path, check=True)
+    assert verdicts().verdict["ding/prop_10"] == "refuted"
+
+
+def test_runs_outside_the_premises_decide_nothing():
+    assert main(["reproduce", *ONE_CELL, "m=5"]) == 0
+    assert verdicts().verdict["ding/prop_10"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["ding/prop_99"], "prop_99"),
+        (["--quick", "--full"], "--quick"),
+        ([*ONE_CELL, "noise.rate=0.7"], "noise.rate"),
+        ([*ONE_CELL, "colour=red"], "colour"),
+    ],
+)
+def test_mistakes_get_one_line_and_write_nothing(words, cause, capsys):
+    assert main(["reproduce", *words]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not list(results().glob("*"))

@@ -1,0 +1,86 @@
+import pytest
+
+from polyreg import InputError
+from polyreg.suite import learning
+from polyreg.suite.sweeping import compose
+
+
+def run(overrides):
+    config = compose(["n=6", "m=400", *overrides.split()])
+    learning.check(config)
+    metrics = dict(learning.run(config))
+    assert metrics.pop("fit_seconds") > 0
+    return metrics
+
+
+@pytest.mark.parametrize(
+    ("learner", "bound"), [("half_t", 0.3), ("sampled_t", 0.2), ("best_t", 0.2)]
+)
+def test_a_run_at_the_papers_sample_size(learner, bound):
+    metrics = run(f"n=10 m=theory concept=polynomial learner={learner}")
+    assert metrics["examples"] == 119_657_622  # 57,600 (352 ln 360 + ln 240)
+    assert metrics["true_error"] == pytest.approx(metrics["opt"]) == 0.1
+    assert metrics["bound"] == pytest.approx(bound)
+    assert (metrics["premises_met"], metrics["within_bound"], metrics["degree"]) == (1, 1, 3)
+    assert 0 <= metrics["gap"] <= 1e-7
+
+
+@pytest.mark.parametrize(
+    "unmet",
+    [
+        "m=1e6",
+        "learner.degree=2",
+        "learner=sampled_t learner.epsilon=0.1",
+        "+learner.basis=[[0,1,2]]",
+    ],
+)
+def test_each_premise_is_checked(unmet):
+    assert run(f"m=theory {unmet}")["premises_met"] == 0
+
+
+def test_failures_are_counted_over_trials():
+    metrics = run("m=3 trials=20")
+    assert metrics["failures"] > 10
+    assert metrics["within_bound"] == pytest.approx(1 - metrics["failures"] / 20)
+    assert metrics["worst_true_error"] > metrics["true_error"] > metrics["bound"]
+
+
+def test_the_seed_fixes_everything_and_learners_share_examples():
+    noisy = "m=60 noise.rate=0.3 learner.degree=1"
+    sampled = run(f"{noisy} learner=sampled_t")
+    assert sampled == run(f"{noisy} learner=sampled_t")
+    assert sampled["objective"] == run(f"{noisy} learner=half_t")["objective"]
+    assert sampled["objective"] != run(f"{noisy} learner=sampled_t seed=1")["objective"]
+
+
+def test_a_large_cube_gets_an_interval_and_a_small_basis():
+    metrics = run("n=70 concept.depth=2 noise=massart")
+    assert metrics["true_error_lower"] < metrics["true_error"] < metrics["true_error_upper"]
+    assert (metrics["opt"], metrics["degree"]) == (0.1, 1)
+
+
+def test_any_scikit_learn_classifier_is_seeded():
+    tree = "~learner +learner={_target_:sklearn.tree.ExtraTreeClassifier} m=40"
+    assert run(tree) == run(tree)
+    assert run(tree)["premises_met"] == 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("noise.rate=0.6", "noise.rate"),
+        ("m=0", "m must"),
+        ("m=many", "m must"),
+        ("n=0", "n must"),
+        ("seed=-1", "seed"),
+        ("epsilon=0", "epsilon"),
+        ("n=100 m=1e9", "too many|would fit"),
+        ("n=287 learner.degree=5", "would fit"),
+        ("n=60 m=1e6 learner.degree=3", "degree 2 would fit"),
+        ("+concept.colour=red", "colour"),
+        ("marginal=biased marginal.bias=[0.1,0.2]", "2 entries"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        learning.check(compose(mistake.split()))
