@@ -37,13 +37,12 @@ def largest_degree(n: int, limit: int) -> int:
 def check_degree(n: int, degree: int, limit: int) -> int:
     """Return min(degree, n), refusing a degree that has more than `limit` monomials."""
     degree = min(whole_number("degree", degree), whole_number("n", n))
-    fitting = largest_degree(n, limit)
-    if degree > fitting:
-        count = count_monomials(n, min(degree, 64))
+    count = count_monomials(n, min(degree, 64))
+    if count > limit:
         amount = f"{count:,}" if count < 10**18 else "over 10^18"
         raise InputError(
             f"degree {degree} on {n:,} variables has {amount} monomials, and the limit is "
-            f"{limit:,}: degree {fitting} would fit"
+            f"{limit:,}: degree {largest_degree(n, limit)} would fit"
         )
     return degree
 

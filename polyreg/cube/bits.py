@@ -44,9 +44,24 @@ def as_bits(values: ArrayLike, name: str = "X", ndim: int = 2) -> Bits:
 
 def pack(points: Bits) -> Words:
     rows, n = points.shape
+    if rows > 4096 and 0 < n <= 57:
+        return _pack_short_rows(points)
     packed = np.zeros((rows, 8 * max(1, -(-n // 64))), np.uint8)
     packed[:, : -(-n // 8)] = np.packbits(points, axis=1, bitorder="little")
     return packed.view("<u8")
+
+
+def _pack_short_rows(points: Bits) -> Words:
+    """numpy is slow on many short rows, so pack one long stream and cut the rows out of it."""
+    rows, n = points.shape
+    stream = np.concatenate([np.packbits(points, bitorder="little"), np.zeros(8, np.uint8)])
+    words = np.empty(rows, np.uint64)
+    for first in range(8):  # every eighth row starts at the same bit of a byte, n bytes further on
+        byte, bit = divmod(first * n, 8)
+        windows: Words = np.ndarray(len(words[first::8]), "<u8", stream, byte, (n,))
+        np.right_shift(windows, bit, out=words[first::8])
+    words &= 2**n - 1
+    return words[:, None]
 
 
 def unpack(words: Words, n: int) -> Bits:

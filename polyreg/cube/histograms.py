@@ -54,7 +54,9 @@ class Histograms:
         self._columns, self._parities = columns, parities
         self._room = empty_table(1 << max(len(group.variables) for group in self._groups))
         self._kept: dict[int, Indices] = {}
-        self._passes = 0
+        self._passes = int(
+            pairs
+        )  # cells are kept from the second pass; Gram matrices come in series
 
     def moments(self, weights: Floats, out: NDArray[np.floating]) -> None:
         """Write the moments to `out`. That of the pair i <= j goes to place i N + j."""

@@ -45,25 +45,39 @@ class Design:
         return moments
 
     def gram(self, weights: Floats) -> Floats:
-        """The lower triangle of A' diag(weights) A, in Fortran order, for weights >= 0."""
+        """A' diag(weights) A for weights >= 0, in Fortran order. Only its lower triangle is set."""
         weights, side = _vector(weights, len(self.words)), len(self.basis)
         if side > MAX_GRAM_SIDE:
             raise InputError(f"a Gram matrix has at most {MAX_GRAM_SIDE:,} monomials, not {side:,}")
         if self._quadratic is None:
             return self._tiles.gram(weights)
-        entries = np.zeros(side * side)
+        entries = np.empty(side * side)
         self._quadratic.moments(weights, entries)
         return entries.reshape(side, side).T
 
+    def rows(self, start: int, stop: int) -> Floats:
+        """A[start:stop], written out."""
+        span = range(len(self.words))[start:stop]
+        return self._tiles.tile(slice(None), slice(span.start, span.start + len(span))).T
+
     def kernel(self) -> Floats:
-        """A A', in Fortran order. Only its lower triangle may be relied on."""
-        if not (self.parities and self.basis.is_complete):
+        """A A', in Fortran order. Only its lower triangle is set."""
+        if not self.has_kernel_formula:
             return self._tiles.kernel()
         by_distance = _krawtchouk_sums(self.basis.n, self.basis.degree)
         kernel = np.zeros((len(self.words), len(self.words)), order="F")
         for j, point in enumerate(self.words):
             kernel[j:, j] = by_distance[np.bitwise_count(self.words[j:] ^ point).sum(axis=1)]
         return kernel
+
+    @property
+    def has_kernel_formula(self) -> bool:
+        """Over all parities up to a degree, A A' depends only on Hamming distances."""
+        return self.parities and self.basis.is_complete
+
+    @property
+    def gram_is_tiled(self) -> bool:
+        return self._quadratic is None
 
     @cached_property
     def _linear(self) -> Histograms | Tiles:

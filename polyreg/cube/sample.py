@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polyreg.cube.bits import Bits, Floats, Words, as_array, as_bits, pack, unpack
+from polyreg.cube.bits import Bits, Floats, Ints, Words, as_array, as_bits, pack, unpack
 from polyreg.errors import InputError
 
 
@@ -37,12 +37,12 @@ class Sample:
     @classmethod
     def merged(cls, points: Bits, zeros: Floats, ones: Floats) -> Self:
         """Add up the masses of equal points, and drop the points that have none."""
-        words = pack(points)
-        keys = words if words.shape[1] == 1 else words.view(f"V{8 * words.shape[1]}")
-        distinct, groups = np.unique(keys.ravel(), return_inverse=True)
-        zeros, ones = np.bincount(groups, zeros), np.bincount(groups, ones)
+        words, groups = _group(pack(points), points.shape[1])
+        zeros, ones = (
+            np.asarray(np.bincount(groups, masses, len(words)), np.float64)
+            for masses in (zeros, ones)
+        )
         kept, total = zeros + ones > 0, zeros.sum() + ones.sum()
-        words = distinct.view(np.uint64).reshape(len(distinct), -1)
         return cls(points.shape[1], words[kept], zeros[kept] / total, ones[kept] / total)
 
     def __len__(self) -> int:
@@ -65,6 +65,15 @@ class Sample:
     def baseline_error(self) -> float:
         """The error of the better constant."""
         return float(min(self.zeros.sum(), self.ones.sum()))
+
+
+def _group(words: Words, n: int) -> tuple[Words, Ints]:
+    """Sorted distinct rows that include those of `words`, and the place of each row among them."""
+    if n < (4 * len(words)).bit_length():  # the whole cube is cheaper than a sort
+        return np.arange(2**n, dtype=np.uint64)[:, None], words[:, 0].view(np.int64)
+    keys = words if words.shape[1] == 1 else words.view(f"V{8 * words.shape[1]}")
+    distinct, groups = np.unique(keys.ravel(), return_inverse=True)
+    return distinct.view(np.uint64).reshape(len(distinct), -1), groups
 
 
 def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:

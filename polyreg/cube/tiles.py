@@ -24,11 +24,16 @@ class Tiles:
         self._passes = 0
 
     def moments(self, weights: Floats, out: Floats) -> None:
+        if self._kept is not None:
+            np.dot(self._kept, weights, out=out)
+            return
         out.fill(0)
         for monomials, points, tile in self._tiles(SIDE // 4, SIDE):
             out[monomials] += tile @ weights[points]
 
     def values(self, coefficients: Floats) -> Floats:
+        if self._kept is not None:
+            return coefficients @ self._kept
         values = np.zeros(self._rows)
         for monomials, points, tile in self._tiles(SIDE // 4, SIDE):
             values[points] += coefficients[monomials] @ tile
@@ -52,16 +57,16 @@ class Tiles:
         """Tiles of A' that cover it, with the monomials and the points of each."""
         self._passes += 1
         if self._passes == 2 and self._rows * self._count <= MAX_KEPT_ENTRIES:
-            self._kept = self._tile(slice(0, None), slice(0, self._rows))
+            self._kept = self.tile(slice(0, None), slice(0, self._rows))
         if self._kept is not None:
             yield slice(None), slice(None), self._kept
             return
         for left in range(0, self._rows, width):
             for top in range(0, self._count, height):
                 where = slice(top, top + height), slice(left, min(left + width, self._rows))
-                yield *where, self._tile(*where)
+                yield *where, self.tile(*where)
 
-    def _tile(self, monomials: slice, points: slice) -> Floats:
+    def tile(self, monomials: slice, points: slice) -> Floats:
         members = self._members[monomials]
         tile = np.empty((len(members), points.stop - points.start))
         scratch = np.empty(tile.shape[1], np.uint64)

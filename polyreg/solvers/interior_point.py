@@ -24,21 +24,10 @@ import numpy as np
 from polyreg.cube.bits import Floats
 from polyreg.cube.compiled import vectorised
 
-P = dict(
-    CORR=2,
-    ETA=0.99,
-    POW=3,
-    GAIN=0.02,
-    AMB=0.2,
-    LO=0.1,
-    HI=10,
-    ENOUGH=0.9,
-    FLOOR=1e-3,
-    BFLOOR=1,
-    START=0.5,
-    MU=1e-10,
-    BSTART=2,
-)
+MAX_CORRECTORS = 3
+LONG_STEP = 0.9  # a step this long needs no further corrector
+AMBITION = 0.3  # a corrector tries to lengthen the steps by this much
+SPREAD = 3.0  # and to keep each product within this factor of its target
 
 
 class Program(Protocol):
@@ -62,72 +51,85 @@ class Direction(NamedTuple):
     x_step: float  # the steps, up to 2, at which the first variable and multiplier reach zero
     z_step: float
 
-    @property
-    def progress(self) -> float:
-        return min(self.x_step, 1) + min(self.z_step, 1)
+    def move(self) -> tuple[Floats, Floats]:
+        return self.dx, self.multipliers
+
+    def steps(self, share: float = 1.0) -> tuple[float, float]:
+        """The steps that go this share of the way to the boundary, and no further than Newton's."""
+        return min(share * self.x_step, 1.0), min(share * self.z_step, 1.0)
 
 
 def follow_path(program: Program) -> Iterator[float]:
     """Improve `program` in place for as long as the caller goes on, yielding mu after each step."""
-    point, barrier = program.point, program.barrier
-    goals, curvature, pull = np.empty((2, len(barrier))), *np.empty((2, len(barrier)))
-    mu = float((point[:2] * point[2:] / barrier).mean())
-
-    def direction() -> Direction:
-        dx, change = program.solve(pull)
-        multipliers = np.empty_like(goals)
-        return Direction(dx, multipliers, change, *_complete(point, goals, dx, multipliers))
-
+    point, scale = program.point, 2 * float(program.barrier.sum())
+    newton, mu = _Newton(program), float(np.vdot(point[:2], point[2:])) / scale
     while True:
-        _linearise(point, goals, curvature, pull)
-        program.factor(curvature)
-        best = direction()
-        steps = min(best.x_step, 1.0), min(best.z_step, 1.0)
-        reachable = _mean_product(point, barrier, best.dx, best.multipliers, *steps)
-        target = mu * min(max(reachable / mu, 0), 1) ** P["POW"]
-        _aim(point, barrier, best.dx, best.multipliers, target, goals, pull)
-        best = direction()
-        for _ in range(P["CORR"]):
-            if min(best.x_step, best.z_step) > P["ENOUGH"]:
-                break
-            steps = min(best.x_step + P["AMB"], 1.0), min(best.z_step + P["AMB"], 1.0)
-            _recentre(
-                point,
-                barrier,
-                best.dx,
-                best.multipliers,
-                *steps,
-                target * P["LO"],
-                target * P["HI"],
-                goals,
-                pull,
-            )
-            previous, best = best, direction()
-            if best.progress < previous.progress + P["GAIN"]:
-                best = max(previous, best, key=lambda option: option.progress)
-                break
-        share = max(P["ETA"], 1 - max(mu, 1e-4))  # of the way to the boundary
-        steps = min(share * best.x_step, 1.0), min(share * best.z_step, 1.0)
-        mu = _mean_product(point, barrier, best.dx, best.multipliers, *steps)
-        _move(point, best.dx, best.multipliers, *steps)
-        program.advance(best.change, *steps)
+        predictor = newton.predict()
+        reachable = _gap_after(point, *predictor.move(), *predictor.steps()) / scale
+        target = mu * min(max(reachable / mu, 0.0), 1.0) ** 3
+        direction = newton.recentre(newton.correct(predictor, target), target)
+        steps = direction.steps(share=max(0.97, 1 - max(mu, 1e-4)))
+        mu = _gap_after(point, *direction.move(), *steps) / scale
+        _advance(point, *direction.move(), *steps)
+        program.advance(direction.change, *steps)
         yield mu
 
 
+class _Newton:
+    """The directions of one iteration. They share a factorisation and differ in their goals."""
+
+    def __init__(self, program: Program) -> None:
+        self._program, self._point, self._barrier = program, program.point, program.barrier
+        self._goals = np.empty((2, len(program.barrier)))
+        self._curvature, self._pull = np.empty_like(self._goals)
+
+    def predict(self) -> Direction:
+        """Head straight for the optimum."""
+        self._goals.fill(0)
+        _linearise(self._point, self._curvature, self._pull)
+        self._program.factor(self._curvature)
+        return self._direction()
+
+    def correct(self, predictor: Direction, target: float) -> Direction:
+        """Head for the path at mu = target, allowing for the predictor's second-order term."""
+        trust = min(1.0, 3 * min(predictor.steps()))  # a blocked predictor overstates that term
+        _aim(self._point, self._barrier, *predictor.move(), target, trust, self._goals, self._pull)
+        return self._direction()
+
+    def recentre(self, best: Direction, target: float) -> Direction:
+        """Lengthen the steps by moving the goals of the variables that block them."""
+        for _ in range(MAX_CORRECTORS):
+            if min(best.steps()) > LONG_STEP:
+                break
+            steps = min(best.x_step + AMBITION, 1.0), min(best.z_step + AMBITION, 1.0)
+            _shift(
+                self._point, self._barrier, *best.move(), *steps, target, self._goals, self._pull
+            )
+            candidate = self._direction()
+            if sum(candidate.steps()) < sum(best.steps()) + AMBITION / 15:
+                break
+            best = candidate
+        return best
+
+    def _direction(self) -> Direction:
+        dx, change = self._program.solve(self._pull)
+        multipliers = np.empty_like(self._goals)
+        steps = _complete(self._point, self._goals, dx, multipliers)
+        return Direction(dx, multipliers, change, *steps)
+
+
 @vectorised
-def _linearise(point: Floats, goals: Floats, curvature: Floats, pull: Floats) -> None:
-    """Set up the predictor, whose goals are zero."""
+def _linearise(point: Floats, curvature: Floats, pull: Floats) -> None:
     x, s, z, t = point[0], point[1], point[2], point[3]
     for i in range(len(x)):
         curvature[i], pull[i] = z[i] / x[i] + t[i] / s[i], z[i] - t[i]
-    for i in range(len(x)):
-        goals[0, i] = goals[1, i] = 0.0
 
 
 @vectorised
 def _complete(point: Floats, goals: Floats, dx: Floats, multipliers: Floats) -> tuple[float, float]:
     """Fill in dz and dt, and return the longest steps."""
-    x_rate = z_rate = 0.5
+    # Positive floats are ordered like their bit patterns, and maxima of integers vectorise.
+    x_rate = z_rate = np.float64(0.5).view(np.int64)
     for side in range(2):
         gap, multiplier, sign = point[side], point[2 + side], 1.0 - 2 * side
         goal, change = goals[side], multipliers[side]
@@ -136,22 +138,21 @@ def _complete(point: Floats, goals: Floats, dx: Floats, multipliers: Floats) -> 
             gap_rate = -sign * dx[i] * multiplier[i] * inverse
             multiplier_rate = 1 - goal[i] * inverse - gap_rate
             change[i] = -multiplier_rate * multiplier[i]
-            x_rate = gap_rate if gap_rate > x_rate else x_rate
-            z_rate = multiplier_rate if multiplier_rate > z_rate else z_rate
-    return 1 / x_rate, 1 / z_rate
+            x_rate = max(x_rate, np.float64(gap_rate).view(np.int64))
+            z_rate = max(z_rate, np.float64(multiplier_rate).view(np.int64))
+    return 1 / np.int64(x_rate).view(np.float64), 1 / np.int64(z_rate).view(np.float64)
 
 
 @vectorised
-def _mean_product(
-    point: Floats, barrier: Floats, dx: Floats, multipliers: Floats, x_step: float, z_step: float
+def _gap_after(
+    point: Floats, dx: Floats, multipliers: Floats, x_step: float, z_step: float
 ) -> float:
-    """The value of mu after these steps."""
+    """The sum of x z + s t after these steps."""
     total = 0.0
     for i in range(len(dx)):
-        lower = (point[0, i] + x_step * dx[i]) * (point[2, i] + z_step * multipliers[0, i])
-        upper = (point[1, i] - x_step * dx[i]) * (point[3, i] + z_step * multipliers[1, i])
-        total += (lower + upper) / barrier[i]
-    return total / (2 * len(dx))
+        total += (point[0, i] + x_step * dx[i]) * (point[2, i] + z_step * multipliers[0, i])
+        total += (point[1, i] - x_step * dx[i]) * (point[3, i] + z_step * multipliers[1, i])
+    return total
 
 
 @vectorised
@@ -161,27 +162,26 @@ def _aim(
     dx: Floats,
     multipliers: Floats,
     target: float,
+    trust: float,
     goals: Floats,
     pull: Floats,
 ) -> None:
-    """Aim at the path, allowing for the second-order term that the predictor revealed."""
     for side in range(2):
         gap, goal, change, sign = point[side], goals[side], multipliers[side], 1.0 - 2 * side
         for i in range(len(dx)):
-            goal[i] = target * barrier[i] - sign * dx[i] * change[i]
+            goal[i] = target * barrier[i] - trust * sign * dx[i] * change[i]
             pull[i] -= sign * goal[i] / gap[i]
 
 
 @vectorised
-def _recentre(
+def _shift(
     point: Floats,
     barrier: Floats,
     dx: Floats,
     multipliers: Floats,
     x_step: float,
     z_step: float,
-    lo: float,
-    hi: float,
+    target: float,
     goals: Floats,
     pull: Floats,
 ) -> None:
@@ -191,14 +191,14 @@ def _recentre(
         goal, change = goals[side], multipliers[side]
         for i in range(len(dx)):
             product = (gap[i] + sign * x_step * dx[i]) * (multiplier[i] + z_step * change[i])
-            low, high = lo * barrier[i], hi * barrier[i]
+            low, high = target / SPREAD * barrier[i], target * SPREAD * barrier[i]
             shift = max(min(max(product, low), high) - product, -high)
             goal[i] += shift
             pull[i] -= sign * shift / gap[i]
 
 
 @vectorised
-def _move(point: Floats, dx: Floats, multipliers: Floats, x_step: float, z_step: float) -> None:
+def _advance(point: Floats, dx: Floats, multipliers: Floats, x_step: float, z_step: float) -> None:
     for side in range(2):
         gap, multiplier, change = point[side], point[2 + side], multipliers[side]
         for i in range(len(dx)):

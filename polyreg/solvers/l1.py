@@ -8,7 +8,9 @@ Among polynomials with the same values on the sample, the answer is the one whos
 shortest coefficients: over parities if the basis is closed under subsets, else over 0/1 products.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -18,16 +20,17 @@ from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
-from polyreg.solvers.interior_point import follow_path, P
+from polyreg.solvers.interior_point import follow_path
+from polyreg.solvers.normal_equations import NormalEquations
 from polyreg.solvers.programs import BoxedProgram, FreeProgram
-from polyreg.solvers.spaces import Space, space_of
+from polyreg.solvers.spaces import MAX_SIDE, Space, space_of
 
 ACCURACY = 1e-6  # a fitted value this near to a threshold counts as equal to it
 MAX_GAP = 1e-7
-MAX_ITERATIONS = 300
 MAX_MONOMIALS = 1_000_000
-MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
-REACH = 1e3
+MAX_ITERATIONS = 300
+CONVERGED, EXHAUSTED = 1e-9, 1e-16  # the values of mu between which a proof is sought
+REACH = 100  # see `_lower_bound`
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,24 +58,32 @@ def solve_l1(sample: Sample, basis: Basis, box: bool) -> L1Fit:
     """Fit to within `MAX_GAP` of the optimum, or raise `SolverError`."""
     _check_sizes(sample, basis)
     design = Design(sample.words, basis, parities=basis.is_closed)
-    space = space_of(design)
-    if space.rank == len(sample):  # any values can be met, so give each point its heavier label
-        coordinates = space.least_squares(np.sign(sample.ones - sample.zeros) / 2)
-        fit = _certified(sample, design, space, box, coordinates, np.zeros(len(sample)), 0)
+    space, least_gap = space_of(design), np.inf
+    for coordinates, dual, iterations in _candidates(sample, space, box):
+        fit = _certified(sample, design, space, box, coordinates, dual, iterations)
         if fit.gap <= MAX_GAP:
             return fit
-    program = BoxedProgram(sample, space) if box else FreeProgram(sample, space)
-    for iteration, mu in enumerate(follow_path(program), start=1):
-        last = iteration == MAX_ITERATIONS or not mu > 1e-30
-        if mu <= P["MU"] or last:
-            fit = _certified(
-                sample, design, space, box, program.coordinates, program.dual, iteration
-            )
-            if fit.gap <= MAX_GAP:
-                return fit
-        if last:
-            break
-    raise SolverError(f"the L1 fit proved a gap of only {fit.gap:.1e} in {iteration} iterations")
+        least_gap = min(least_gap, fit.gap)
+    raise SolverError(f"the L1 fit could prove a gap of only {least_gap:.1e}, not {MAX_GAP:.0e}")
+
+
+def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Floats, Floats, int]]:
+    """Coordinates and dual vectors that should be optimal, with the iterations spent so far."""
+    if space.rank == len(sample):  # any values can be met, so give each point its heavier label
+        heavier = np.sign(sample.ones - sample.zeros) / 2
+        yield space.least_squares(heavier), np.zeros(len(sample)), 0
+    # Lopsided masses need the careful normal equations sooner or later. Begin so if that is cheap.
+    masses, iterations = sample.zeros + sample.ones, 0
+    prefer_care = masses.min() < 1e-5 * masses.max() and len(sample) * space.rank**2 < 1e8
+    for careful in (prefer_care, not prefer_care):
+        equations = NormalEquations(space, careful)
+        program = (BoxedProgram if box else FreeProgram)(sample, space, equations)
+        for mu in islice(follow_path(program), MAX_ITERATIONS):
+            iterations += 1
+            if mu <= CONVERGED:
+                yield program.coordinates, program.dual, iterations
+            if not mu > EXHAUSTED:
+                break
 
 
 def _monomial_limit(rows: int) -> int:
@@ -111,7 +122,7 @@ def _certified(
     if not box:
         masses = sample.zeros + sample.ones
         dual = np.clip(dual, -masses, masses)
-    bound = max(_lower_bound(sample, space, box, dual, reach), sample.bayes_error)
+    bound = max(sample.bayes_error, _lower_bound(sample, space, box, dual, reach))
     polynomial = Polynomial(design.basis, coefficients, design.parities)
     return L1Fit(polynomial, values, objective, min(bound, objective), dual, iterations)
 
@@ -130,6 +141,6 @@ def _lower_bound(sample: Sample, space: Space, box: bool, dual: Floats, reach: f
     # An optimum is no worse than the constant 1/2, so its sum of mass * |q| is at most 1. At points
     # too light for that to help, allow |q| to be REACH times the largest that was found.
     masses = sample.zeros + sample.ones
-    heavy = leak <= MAX_GAP / 2 * masses
+    heavy = leak <= MAX_GAP / 10 * masses
     charge = (leak[heavy] / masses[heavy]).max(initial=0)
     return float(bound - charge - leak[~heavy].sum() * REACH * max(reach, 1))

@@ -5,41 +5,14 @@ read dy = -D dq - (a known vector), so B'(y + dy) = 0 is a least-squares problem
 """
 
 import numpy as np
-from scipy.linalg import lapack
 
-from polyreg.cube.bits import Floats
+from polyreg.cube.bits import Floats, Ints
+from polyreg.cube.compiled import vectorised
 from polyreg.cube.sample import Sample
-from polyreg.errors import SolverError
-from polyreg.solvers.interior_point import P
-from polyreg.solvers.spaces import Space, solve_factored
+from polyreg.solvers.normal_equations import NormalEquations
+from polyreg.solvers.spaces import Space
 
-NEGLIGIBLE_MASS = 1e-14  # the most that is added, in all, to keep tiny masses from underflowing
-
-
-class NormalEquations:
-    """Solves B' D B dh = B' v.
-
-    Near a degenerate optimum the matrix is singular to working precision. A slightly larger
-    diagonal then holds h still in the directions that no longer matter.
-    """
-
-    def __init__(self, space: Space) -> None:
-        self._matrix, self._ridge = space.matrix, 1e-15
-
-    def factor(self, weights: Floats) -> None:
-        while self._ridge < 1:
-            self._factor = gram = self._matrix.gram(weights)
-            gram.reshape(-1, order="F")[:: len(gram) + 1] *= 1 + self._ridge
-            self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0, overwrite_a=1)
-            if not failed:
-                return
-            self._ridge *= 10
-        raise SolverError("the normal equations of the L1 fit cannot be factored")
-
-    def solve(self, right_side: Floats) -> tuple[Floats, Floats]:
-        """Return dh and B dh."""
-        change = solve_factored(self._factor, self._matrix.moments(right_side))
-        return change, self._matrix.values(change)
+NEGLIGIBLE_MASS = 1e-12  # the most that is added, in all, to keep tiny masses from underflowing
 
 
 class FreeProgram:
@@ -51,7 +24,7 @@ class FreeProgram:
     labels is two examples. Its lighter one comes after those of all the points.
     """
 
-    def __init__(self, sample: Sample, space: Space) -> None:
+    def __init__(self, sample: Sample, space: Space, equations: NormalEquations) -> None:
         zeros, ones = sample.zeros, sample.ones
         lighter = np.minimum(zeros, ones)
         self._rows, self._mixed = len(sample), np.flatnonzero(lighter)
@@ -61,38 +34,57 @@ class FreeProgram:
         labels = np.concatenate([labels, -labels[self._mixed]])
 
         self.coordinates = space.least_squares((ones - zeros) / (ones + zeros) / 2)
-        residuals = labels - self._spread(space.matrix.values(self.coordinates))
-        self.barrier = np.maximum(masses, P["FLOOR"] / len(masses))
-        margin = P["START"] * self.barrier / masses
+        fitted = space.matrix.values(self.coordinates)
+        residuals = labels - np.concatenate([fitted, fitted[self._mixed]])
+        # Weighting the barrier by mass makes all residuals converge at one pace. Very light
+        # examples get somewhat more, or they would hug their bounds and block the steps.
+        self.barrier = np.clip(0.01 / len(masses), masses, 1000 * masses)
+        margin = 0.15 * self.barrier / masses
         both = np.hypot(residuals, margin) + margin  # z + t, such that 2 z t / (z + t) = margin
         self.point = np.array([masses, masses, (both - residuals) / 2, (both + residuals) / 2])
-        self._equations = NormalEquations(space)
+        self._equations = equations
 
     @property
     def dual(self) -> Floats:
         return self._collect((self.point[0] - self.point[1]) / 2)
 
     def factor(self, curvature: Floats) -> None:
-        self._weights, self._y = 1 / curvature, (self.point[0] - self.point[1]) / 2
+        self._weights, self._y = 1 / curvature, self.dual
         self._equations.factor(self._collect(self._weights.copy()))
 
     def solve(self, pull: Floats) -> tuple[Floats, Floats]:
-        change, dq = self._equations.solve(self._collect(self._y - self._weights * pull))
-        dy = self._spread(dq)
-        dy += pull
-        dy *= self._weights
-        return np.negative(dy, out=dy), change
+        change, dq = self._equations.solve(_right_side(self._y, self._weights, pull, self._mixed))
+        return _dual_change(dq, self._weights, pull, self._mixed), change
 
     def advance(self, change: Floats, x_step: float, z_step: float) -> None:
         self.coordinates += z_step * change
-
-    def _spread(self, by_point: Floats) -> Floats:
-        return np.concatenate([by_point, by_point[self._mixed]])
 
     def _collect(self, by_example: Floats) -> Floats:
         """Add up each point's examples, in place."""
         by_example[self._mixed] += by_example[self._rows :]
         return by_example[: self._rows]
+
+
+@vectorised
+def _right_side(y: Floats, weights: Floats, pull: Floats, mixed: Ints) -> Floats:
+    """y - weights * pull, added up over each point's examples."""
+    rows, result = len(y), np.empty(len(y))
+    for i in range(rows):
+        result[i] = y[i] - weights[i] * pull[i]
+    for k in range(len(mixed)):
+        result[mixed[k]] -= weights[rows + k] * pull[rows + k]
+    return result
+
+
+@vectorised
+def _dual_change(dq: Floats, weights: Floats, pull: Floats, mixed: Ints) -> Floats:
+    """dy = -weights * (dq + pull) for each example."""
+    rows, result = len(dq), np.empty(len(pull))
+    for i in range(rows):
+        result[i] = -weights[i] * (dq[i] + pull[i])
+    for k in range(len(mixed)):
+        result[rows + k] = -weights[rows + k] * (dq[mixed[k]] + pull[rows + k])
+    return result
 
 
 class BoxedProgram:
@@ -103,13 +95,14 @@ class BoxedProgram:
     The bounded variable is p, and z - t = c + y.
     """
 
-    def __init__(self, sample: Sample, space: Space) -> None:
+    def __init__(self, sample: Sample, space: Space, equations: NormalEquations) -> None:
         self._costs = costs = sample.zeros - sample.ones
         self.coordinates = np.zeros(space.rank)
-        self.barrier = np.maximum(sample.zeros + sample.ones, P["BFLOOR"] / len(sample))
-        half, both = np.full(len(sample), 0.5), P["BSTART"] * self.barrier
+        # The box binds at a light point as firmly as at a heavy one.
+        self.barrier = np.maximum(sample.zeros + sample.ones, 1 / len(sample))
+        half, both = np.full(len(sample), 0.5), 1.5 * self.barrier
         self.point = np.array([half, half, (both + costs) / 2, (both - costs) / 2])
-        self._equations = NormalEquations(space)
+        self._equations = equations
 
     @property
     def dual(self) -> Floats:

@@ -13,6 +13,7 @@ from scipy.linalg import blas, lapack, solve_triangular
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.moments import Design
 
+MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
 RANK_TOLERANCE = 1e-11  # a pivot below this share of the largest is rounding error
 CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
 
@@ -23,6 +24,7 @@ class Matrix(Protocol):
     def values(self, coefficients: Floats, /) -> Floats: ...
     def moments(self, weights: Floats, /) -> Floats: ...
     def gram(self, weights: Floats, /) -> Floats: ...
+    def rows(self, start: int, stop: int, /) -> Floats: ...
 
 
 class Space(Protocol):
@@ -37,7 +39,12 @@ class Space(Protocol):
 
 
 def space_of(design: Design) -> Space:
-    return RowSpace(design) if len(design.words) < len(design.basis) else ColumnSpace(design)
+    rows, columns = len(design.words), len(design.basis)
+    # A little past N rows, A A' from a formula is still far cheaper than a large A'A from tiles.
+    nearly_wide = 1000 < columns <= rows <= min(2 * columns, MAX_SIDE)
+    if rows < columns or (nearly_wide and design.has_kernel_formula and design.gram_is_tiled):
+        return RowSpace(design)
+    return ColumnSpace(design)
 
 
 class ColumnSpace:
@@ -127,6 +134,9 @@ class _Stored:
     def gram(self, weights: Floats) -> Floats:
         scaled = self._entries * np.sqrt(weights)[:, None]
         return np.asarray(blas.dsyrk(1.0, scaled.T, lower=1))
+
+    def rows(self, start: int, stop: int) -> Floats:
+        return self._entries[start:stop]
 
 
 def solve_factored(factor: Floats, right_side: Floats) -> Floats:

@@ -1,0 +1,64 @@
+"""The weighted least-squares problem inside a Newton step: B' D B dh = B' v.
+
+The fast way is a Cholesky factorisation of the Gram matrix, which comes from moments. When the
+weights D spread over 16 orders of magnitude, that matrix is singular to working precision. Then
+either a slightly larger diagonal holds h still in the directions that are lost, or, if they may
+matter, a QR factorisation of sqrt(D) B recovers them, at the price of building every row of B.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from polyreg.cube.bits import Floats
+from polyreg.errors import SolverError
+from polyreg.solvers.spaces import Space, solve_factored
+
+WEAK_PIVOT = 1e-9  # below this share of the first pivot, a careful solver turns to QR
+LEAST_WEIGHT = 1e-13  # added over all points, so that rounding error cannot drag light ones away
+QR_ROWS = 2048  # of B, held at a time
+
+
+class NormalEquations:
+    def __init__(self, space: Space, careful: bool) -> None:
+        self._matrix, self._rank, self._careful = space.matrix, space.rank, careful
+        self._ridge, self._by_qr = 1e-15, False
+
+    def factor(self, weights: Floats) -> None:
+        self._weights = weights + LEAST_WEIGHT / len(weights)
+        if self._careful:
+            self._by_qr = self._by_qr or self._cholesky() < WEAK_PIVOT
+            if self._by_qr:
+                self._householder()
+            return
+        while not self._cholesky():
+            self._ridge *= 10
+            if self._ridge > 1:
+                raise SolverError("the normal equations of the L1 fit cannot be factored")
+
+    def solve(self, right_side: Floats) -> tuple[Floats, Floats]:
+        """Return dh and B dh."""
+        change, values = self._solve_once(right_side)
+        if self._by_qr:  # one round of iterative refinement
+            more_change, more_values = self._solve_once(right_side - self._weights * values)
+            change, values = change + more_change, values + more_values
+        return change, values
+
+    def _solve_once(self, right_side: Floats) -> tuple[Floats, Floats]:
+        change = solve_factored(self._factor, self._matrix.moments(right_side))
+        return change, self._matrix.values(change)
+
+    def _cholesky(self) -> float:
+        """Return the least pivot as a share of the first, or 0 on failure."""
+        self._factor = np.empty(0)  # free the last one first
+        gram = self._matrix.gram(self._weights)
+        gram.reshape(-1, order="F")[:: len(gram) + 1] *= 1 + self._ridge
+        self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0, overwrite_a=1)
+        return 0.0 if failed else float(self._factor.diagonal().min() / self._factor[0, 0]) ** 2
+
+    def _householder(self) -> None:
+        roots = np.sqrt(self._weights)
+        upper = np.eye(self._rank, order="F") * np.sqrt(1e-26 * self._weights.sum())
+        for start in range(0, len(roots), QR_ROWS):
+            rows = self._matrix.rows(start, start + QR_ROWS) * roots[start : start + QR_ROWS, None]
+            upper = lapack.dtpqrt(0, min(self._rank, 32), upper, rows, overwrite_a=1)[0]
+        self._factor = np.asfortranarray(upper.T)
