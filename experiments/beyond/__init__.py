@@ -1,0 +1,1 @@
+"""Studies of our own, which go beyond the two papers."""
