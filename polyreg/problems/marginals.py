@@ -4,9 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polyreg.checks import number_between, whole_number
-from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Floats, all_points, random_points
+from polyreg.cube.bits import (
+    MAX_ENUMERATED_BITS,
+    Bits,
+    Floats,
+    all_points,
+    as_array,
+    as_bits,
+    random_points,
+)
+from polyreg.cube.sample import as_weights
 from polyreg.errors import InputError
 
 MAX_BITS = 1_000_000
@@ -29,11 +39,32 @@ class Marginal(ABC):
         """The points and their probabilities, or None if they are too many to list."""
 
     @property
+    def support_size(self) -> int | None:
+        """How many points `support` lists."""
+        support = self.support()
+        return None if support is None else len(support[0])
+
+    @property
     def is_uniform(self) -> bool:
         return False
 
 
-class Product(Marginal):
+class CubeMarginal(Marginal):
+    """A marginal whose support is listed as the whole cube, where that is small enough."""
+
+    @abstractmethod
+    def masses(self) -> Floats:
+        """The probabilities of all 2^n points, in truth-table order."""
+
+    def support(self) -> tuple[Bits, Floats] | None:
+        return None if self.support_size is None else (all_points(self.n), self.masses())
+
+    @property
+    def support_size(self) -> int | None:
+        return None if self.n > MAX_ENUMERATED_BITS else 1 << self.n
+
+
+class Product(CubeMarginal):
     """Independent bits. `bias` is Pr[x_j = 1]: one number for all bits, or one for each."""
 
     def __init__(self, n: int, bias: float | Sequence[float] = 0.5) -> None:
@@ -54,14 +85,63 @@ class Product(Marginal):
     def means(self) -> Floats:
         return self.biases
 
-    def support(self) -> tuple[Bits, Floats] | None:
-        if self.n > MAX_ENUMERATED_BITS:
-            return None
+    def masses(self) -> Floats:
         masses = np.ones(1)
         for bias in self.biases:
             masses = np.concatenate([masses * (1 - bias), masses * bias])
-        return all_points(self.n), masses
+        return masses
 
     @property
     def is_uniform(self) -> bool:
         return bool((self.biases == 0.5).all())
+
+
+class MarkovChain(CubeMarginal):
+    """Correlated bits: x_0 is a fair coin, and x_j equals x_(j-1) with probability `stay`."""
+
+    def __init__(self, n: int, stay: float) -> None:
+        super().__init__(n)
+        self.stay = number_between("marginal.stay", stay)
+        self._changes = Product(n, [0.5] + [1 - self.stay] * (self.n - 1))
+
+    def sample(self, rows: int, rng: np.random.Generator) -> Bits:
+        changes = self._changes.sample(rows, rng)
+        return np.bitwise_xor.accumulate(changes, axis=1, out=changes)
+
+    def means(self) -> Floats:
+        return np.full(self.n, 0.5)
+
+    def masses(self) -> Floats:
+        points = np.arange(2**self.n)
+        masses: Floats = self._changes.masses()[(points ^ (points << 1)) % len(points)]
+        return masses
+
+    @property
+    def is_uniform(self) -> bool:
+        return self._changes.is_uniform
+
+
+class Explicit(Marginal):
+    """The rows of `points`, with probabilities in proportion to `masses` (None: all equal)."""
+
+    def __init__(self, points: ArrayLike, masses: ArrayLike | None = None) -> None:
+        self.points = as_bits(points, "marginal.points")
+        rows, n = self.points.shape
+        super().__init__(n)
+        given = np.ones(rows) if masses is None else as_array(masses, "marginal.masses", ndim=1)
+        if rows == 0 or len(given) != rows:
+            raise InputError(f"the marginal has {rows} points and {len(given)} masses")
+        try:
+            weights = as_weights(given, rows)
+        except InputError:
+            raise InputError("marginal.masses must be finite, not negative and not all 0") from None
+        self.masses: Floats = weights / weights.sum()
+
+    def sample(self, rows: int, rng: np.random.Generator) -> Bits:
+        return self.points[rng.choice(len(self.points), rows, p=self.masses)]
+
+    def means(self) -> Floats:
+        return self.masses @ self.points
+
+    def support(self) -> tuple[Bits, Floats]:
+        return self.points, self.masses

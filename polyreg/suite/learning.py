@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from polyreg.checks import whole_number
-from polyreg.cube.bits import MAX_ENUMERATED_BITS
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 from polyreg.problems.estimate import Estimate
@@ -27,10 +26,10 @@ def check(config: Config) -> None:
     whole_number("seed", config["seed"])
     whole_number("trials", config["trials"], 1, MAX_TRIALS)
     m = sample_size(config, setting)
-    is_ours = isinstance(setting.learner, BitClassifier)
+    is_ours, listed = isinstance(setting.learner, BitClassifier), setting.marginal.support_size
     if is_ours:
-        setting.learner.check(setting.n, rows=min(m, 2**setting.n))
-    if setting.n > MAX_ENUMERATED_BITS or not is_ours:
+        setting.learner.check(setting.n, rows=min(m, listed or m))
+    if listed is None or not is_ours:
         check_rows(m, setting.n)
 
 
