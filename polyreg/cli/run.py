@@ -7,7 +7,11 @@ import argparse
 import shlex
 import sys
 
+from hydra.types import RunMode
+from omegaconf import OmegaConf
+
 from polyreg.cli import Parser
+from polyreg.errors import InputError
 from polyreg.suite.sweeping import SweepResult, sweep
 from polyreg.suite.sweeping.app import application
 from polyreg.suite.sweeping.mistakes import config_mistakes
@@ -63,6 +67,10 @@ def _parser() -> Parser:
 def _show(options: argparse.Namespace) -> None:
     with application(options.config_dir) as hydra, config_mistakes():
         name, overrides = options.config_name, options.overrides
+        if options.package not in (None, "_global_"):  # Hydra would exit with status 1
+            config = hydra.compose_config(name, overrides, RunMode.RUN)
+            if OmegaConf.select(config, options.package) is None:
+                raise InputError(f"the config has nothing under {options.package}")
         if options.cfg:
             hydra.show_cfg(name, overrides, options.cfg, options.package, options.resolve)
         else:

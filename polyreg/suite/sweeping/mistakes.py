@@ -30,6 +30,8 @@ def one_line(error: BaseException) -> str:
         return f"cannot read the override {error.override!r}: {_flat(error)}"
     if isinstance(error, MissingConfigException) and error.options:
         return f"there is no {error.missing_cfg_file}; choose from {', '.join(error.options)}"
+    if type(error) is KeyError:
+        return f"the key {error} is missing"
     message, cause = _flat(error), _flat(chain[-1])
     if cause in message or "To append to your config" in message:
         return message or type(error).__name__

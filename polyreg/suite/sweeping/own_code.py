@@ -7,7 +7,6 @@ a worker needs no access to the user's folder, and an edit during a sweep cannot
 import ast
 import sys
 import sysconfig
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -91,10 +90,9 @@ def _imports(source: Source, package: str) -> Iterator[str]:
                 yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-class _Importer(MetaPathFinder, SourceLoader):
+class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     def __init__(self) -> None:
         self.sources: Sources = {}
-        self.lock = threading.Lock()
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: object = None
@@ -114,10 +112,9 @@ _IMPORTER = _Importer()
 
 def install(sources: Sources) -> None:
     """On a worker: import these modules from this text, and forget any earlier sweep's."""
-    with _IMPORTER.lock:
-        if _IMPORTER not in sys.meta_path:
-            sys.meta_path.insert(0, _IMPORTER)
-        if sources != _IMPORTER.sources:
-            for name in {*sources, *_IMPORTER.sources}:
-                sys.modules.pop(name, None)
-            _IMPORTER.sources = sources
+    if _IMPORTER not in sys.meta_path:
+        sys.meta_path.insert(0, _IMPORTER)
+    if sources != _IMPORTER.sources:
+        for name in {*sources, *_IMPORTER.sources}:
+            sys.modules.pop(name, None)
+        _IMPORTER.sources = sources

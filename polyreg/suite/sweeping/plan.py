@@ -1,9 +1,9 @@
 """Everything that a sweep will do, settled before it starts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from polyreg.checks import whole_number
 from polyreg.errors import InputError
@@ -59,6 +59,5 @@ def _shared(key: str, composed: Sequence[Composed]) -> Any:
 
 
 def _is_address(text: str) -> bool:
-    address = urlsplit(text)
-    port = address.netloc.rpartition(":")[2]
-    return address.scheme in ("tcp", "tls") and bool(address.hostname) and port.isdigit()
+    match = re.fullmatch(r"(tcp|tls)://[^/\s]+:(\d{1,5})", text)
+    return match is not None and 0 < int(match[2]) < 2**16

@@ -31,6 +31,7 @@ class WorkerDied(Exception):
 class _Worker:
     def __init__(self) -> None:
         self.folder = Path.cwd()
+        self._killed = False
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
@@ -48,6 +49,7 @@ class _Worker:
             result: Result = pickle.load(replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             status = self._process.wait()
+            self.kill()
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             raise WorkerDied(f"the worker process died ({cause})") from error
         return result
@@ -57,8 +59,10 @@ class _Worker:
 
     def kill(self) -> None:
         """End the worker and whatever its jobs started."""
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        if not self._killed:  # later, the number may be another process's
+            self._killed = True
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
     def close(self) -> None:
@@ -68,7 +72,13 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
-atexit.register(lambda: [worker.close() for worker in _idle])
+_lock = threading.Lock()
+
+
+@atexit.register
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop().close()
 
 
 class Pool:
@@ -79,13 +89,12 @@ class Pool:
         self._threads = ThreadPoolExecutor(size)
         self._busy: set[_Worker] = set()
         self._closed = False
-        self._lock = threading.Lock()
 
     def __enter__(self) -> "Pool":
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
+        with _lock:
             self._closed = True
             for worker in self._busy:
                 worker.kill()
@@ -98,7 +107,7 @@ class Pool:
         return self._threads.submit(self._call, function, arguments)
 
     def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
-        with self._lock:
+        with _lock:
             if self._closed:
                 raise WorkerDied("the sweep was stopped")
             while _idle and not _idle[-1].is_usable():
@@ -108,7 +117,7 @@ class Pool:
         try:
             return worker.call(function, arguments)
         finally:
-            with self._lock:
+            with _lock:
                 self._busy.remove(worker)
                 _idle.append(worker)
 

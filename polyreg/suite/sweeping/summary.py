@@ -33,8 +33,9 @@ def print_table(jobs: Sequence[Job], metrics: Mapping[str, Metrics]) -> None:
         headings = {name: name for name in names[:MAX_OTHER_METRICS]}
         axes = list(jobs[0].swept)
     axes = [axis for axis in axes if axis != "seed"]
+    merged = []
     while len(cells := _cells(jobs, axes)) > MAX_ROWS:
-        axes.pop()
+        merged.append(axes.pop())
 
     table = Table(*axes, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in ("runs", *headings.values()):
@@ -44,6 +45,8 @@ def print_table(jobs: Sequence[Job], metrics: Mapping[str, Metrics]) -> None:
         table.add_row(*cell, str(len(members)), *means)
     # No width limit: a number with its end cut off would mislead.
     Console(markup=False, highlight=False, emoji=False, width=10_000).print(table)
+    if merged:
+        print(f"Each row averages over {', '.join(reversed(merged))}.")
 
 
 def failure_lines(failures: Sequence[Outcome]) -> Iterator[str]:

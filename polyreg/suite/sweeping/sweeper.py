@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -16,9 +16,10 @@ from polyreg.checks import whole_number
 from polyreg.errors import InputError
 from polyreg.suite.job import Job, Metrics, Outcome
 from polyreg.suite.sweeping.configs import configs
-from polyreg.suite.sweeping.dispatch import dispatch
+from polyreg.suite.sweeping.dispatch import Workers, dispatch
 from polyreg.suite.sweeping.grid import grid, point
 from polyreg.suite.sweeping.keys import digest
+from polyreg.suite.sweeping.launching import launch, wants_launcher
 from polyreg.suite.sweeping.mistakes import config_mistakes
 from polyreg.suite.sweeping.plan import Plan
 from polyreg.suite.sweeping.pool import Pool, WorkerDied
@@ -67,21 +68,50 @@ class ResumingSweeper(Sweeper):
     def sweep(self, arguments: list[str]) -> SweepResult:
         plan = self.plan(arguments)
         with _unwinding_on_sigterm(), ExitStack() as stack:
-            pool = stack.enter_context(Pool(_pool_size(plan)))
+            pool = stack.enter_context(Pool(self._pool_size(plan)))
             _check(plan, pool)
+            run = self._runner(plan, pool, stack)
             store = stack.enter_context(Store.open())
             experiment = stack.enter_context(store.experiment(plan.name))
             metrics = {} if plan.rerun else _stored_metrics(experiment, plan)
             missing = [job for job in plan.jobs if job.key not in metrics]
             advance = stack.enter_context(progress(plan.name, len(missing)))
             failures = []
-            for outcomes in dispatch(missing, plan.sources, pool):
+            for outcomes in run(missing):
                 experiment.record(outcomes)
                 failures += [each for each in outcomes if each.failure is not None]
                 metrics |= {each.job.key: each.metrics for each in outcomes if each.failure is None}
                 advance(len(outcomes))
         resumed = len(plan.jobs) - len(missing)
         return SweepResult(plan.name, plan.jobs, failures, resumed, metrics, store.location)
+
+    def _pool_size(self, plan: Plan) -> int:
+        if len(plan.jobs) == 1 or plan.cluster is not None or wants_launcher(self.config):
+            return 1  # enough for the checks
+        from joblib import cpu_count  # which knows a container's share of the cores
+
+        return min(plan.workers or cpu_count(), len(plan.jobs))
+
+    def _runner(
+        self, plan: Plan, pool: Pool, stack: ExitStack
+    ) -> Callable[[Sequence[Job]], Iterator[list[Outcome]]]:
+        """What takes jobs to outcomes: a launcher, a cluster or this machine's pool."""
+        if wants_launcher(self.config):
+            if plan.cluster is not None:
+                raise InputError("choose either cluster= or hydra/launcher=")
+            size = self.max_batch_size
+            return lambda jobs: launch(jobs, plan, size, self.hydra_context, self.config)
+        job = self.config.hydra.job
+        if job.chdir or set(job.env_set) - set(job.env_copy):
+            raise InputError(
+                "hydra.job.chdir and env_set need a hydra/launcher: workers are shared"
+            )
+        workers: Workers = pool
+        if plan.cluster is not None:
+            from polyreg.suite.sweeping.cluster import Cluster
+
+            workers = stack.enter_context(Cluster(plan.cluster))
+        return lambda jobs: dispatch(jobs, plan.sources, workers)
 
 
 def _stored_metrics(experiment: Experiment, plan: Plan) -> dict[str, Metrics]:
@@ -90,14 +120,6 @@ def _stored_metrics(experiment: Experiment, plan: Plan) -> dict[str, Metrics]:
         for record in latest_per_job(experiment.backend.read(experiment.id))
         if record.job_key in plan.overrides and record.traceback is None
     }
-
-
-def _pool_size(plan: Plan) -> int:
-    if len(plan.jobs) == 1 or plan.cluster is not None:
-        return 1
-    from joblib import cpu_count  # which knows a container's share of the cores
-
-    return min(plan.workers or cpu_count(), len(plan.jobs))
 
 
 def _check(plan: Plan, pool: Pool) -> None:

@@ -1,7 +1,7 @@
 """What a worker does, on this machine or another: check configs and run jobs. No MLflow here."""
 
+import inspect
 import os
-import sys
 import time
 import traceback
 from collections.abc import Sequence
@@ -31,11 +31,16 @@ def first_mistake(jobs: Sequence[Job], sources: Sources) -> str | None:
             for target in targets(job.config):
                 _load(target)
             runner = _load(job.config["runner"]["_target_"])
-            module = sys.modules.get(runner.__module__)
-            if hasattr(module, "check"):
-                module.check(job.config)
+            if not callable(runner):
+                raise InputError(f"runner._target_ must name a function, not {runner!r:.60}")
+            if check := getattr(inspect.getmodule(runner), "check", None):
+                check(deepcopy(job.config))
         except (Exception, SystemExit) as error:
-            return one_line(error) + (f" (in the job {label(job)})" if job.swept else "")
+            return (
+                one_line(error)
+                + _origin(error)
+                + (f" (in the job {label(job)})" if job.swept else "")
+            )
     return None
 
 
@@ -53,6 +58,14 @@ def run_batch(jobs: Sequence[Job], sources: Sources) -> list[Outcome]:
 
 def label(job: Job) -> str:
     return " ".join(f"{key}={value}" for key, value in job.swept.items())
+
+
+def _origin(error: BaseException) -> str:
+    """Any error but InputError may be a bug in a component, so say where it arose."""
+    if isinstance(error, InputError):
+        return ""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f" [{type(error).__name__} in {frame.filename}, line {frame.lineno}]"
 
 
 def _run(job: Job) -> Outcome:

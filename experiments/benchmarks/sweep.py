@@ -1,0 +1,96 @@
+"""Time a sweep of tiny jobs against the usual recipe, start-up included, and watch it grow.
+
+    python -m polyreg.experiments.benchmarks.sweep [--jobs 1000] [--no-recipe]
+
+Both sides run the same jobs into an empty SQLite store that exists already, with warm caches.
+The recipe uses one core, so compare it with `workers=1` to see the overhead alone.
+"""
+
+import argparse
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+POLYREG = [str(Path(sys.executable).with_name("polyreg")), "run"]
+RECIPE = [sys.executable, "-m", f"{__package__}.usual_recipe", "hydra/sweeper=basic"]
+TINY = ["n=6", "m=200", "learner.degree=2"]
+CELLS = ["learner=half_t,best_t", "noise.rate=0.0,0.05,0.1,0.15,0.2"]
+JOBS_PER_SEED = 10
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of the largest process
+    error_sum: float  # of true_error over the stored runs
+
+
+def measure(command: Sequence[str], jobs: int) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        _run([*POLYREG, *TINY, "name=warm_up", "noise=none"], folder)
+        seeds = f"seed=range({jobs // JOBS_PER_SEED})"
+        costs = _run([*command, *TINY, *CELLS, seeds, "name=timed", "-m"], folder)
+        with closing(sqlite3.connect(Path(folder, "mlflow.db"))) as store:
+            runs, error_sum = store.execute(
+                "SELECT count(*), sum(value) FROM latest_metrics JOIN runs USING (run_uuid)"
+                " JOIN experiments USING (experiment_id)"
+                " WHERE key = 'true_error' AND status = 'FINISHED' AND experiments.name = 'timed'"
+            ).fetchone()
+    if runs != jobs:
+        raise RuntimeError(f"{runs} of {jobs} runs were stored")
+    return Cost(*costs, error_sum)
+
+
+def _run(command: Sequence[str], folder: str) -> tuple[float, float, float]:
+    environment = os.environ | {"POLYREG_RESULTS": folder, "OPENBLAS_NUM_THREADS": "1"}
+    environment.pop("MLFLOW_TRACKING_URI", None)
+    log = Path(folder, "log")
+    with log.open("w") as output:
+        started = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+    if status:
+        raise RuntimeError(log.read_text())
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1000, help="a multiple of 10")
+    parser.add_argument("--no-recipe", action="store_true", help="skip the slow baseline")
+    options = parser.parse_args()
+    jobs = options.jobs
+    if jobs <= 0 or jobs % JOBS_PER_SEED:
+        parser.error("--jobs must be a positive multiple of 10")
+
+    print("| how | jobs | seconds | CPU seconds | peak MB | speed-up |\n" + "| --- " * 6 + "|")
+    recipe = None if options.no_recipe else measure(RECIPE, jobs)
+    if recipe:
+        _print_row("usual recipe", jobs, recipe, None)
+    for how, command in (("workers=1", [*POLYREG, "workers=1"]), ("all cores", POLYREG)):
+        cost = measure(command, jobs)
+        if recipe and abs(cost.error_sum - recipe.error_sum) > 1e-9 * jobs:
+            raise RuntimeError("the two sides computed different errors")
+        _print_row(f"polyreg, {how}", jobs, cost, recipe)
+    for more in (3 * jobs, 10 * jobs):
+        _print_row("polyreg, all cores", more, measure(POLYREG, more), None)
+
+
+def _print_row(how: str, jobs: int, cost: Cost, recipe: Cost | None) -> None:
+    speed_up = f"{recipe.seconds / cost.seconds:.1f}" if recipe else ""
+    figures = f"{cost.seconds:.1f} | {cost.cpu_seconds:.1f} | {cost.megabytes:.0f}"
+    print(f"| {how} | {jobs:,} | {figures} | {speed_up} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

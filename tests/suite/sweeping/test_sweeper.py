@@ -1,0 +1,140 @@
+import os
+import signal
+
+import pytest
+
+from polyreg import InputError
+from polyreg.suite.sweeping import keys, sweep
+
+
+def test_a_second_sweep_runs_only_what_is_missing(bench):
+    bench.sweep(bench.toy("seed=range(4)"))
+    result = bench.sweep(bench.toy("seed=range(6) workers=1"))
+    assert (len(result.jobs), result.resumed) == (6, 4)
+    assert sorted(bench.calls()) == list(range(6))
+    assert bench.holds_each_once(6)
+    assert [result.metrics[job.key]["square"] for job in result.jobs] == [0, 1, 4, 9, 16, 25]
+
+
+def test_rerun_and_another_name_run_the_same_keys_again(bench):
+    results = [bench.sweep(bench.toy(words)) for words in ("", "rerun=true", "name=other")]
+    assert bench.calls() == [0, 0, 0]
+    assert len({result.jobs[0].key for result in results}) == 1
+
+
+def test_equal_jobs_run_once(bench):
+    assert len(bench.sweep(bench.toy("seed=1,1,2")).jobs) == 2
+    assert sorted(bench.calls()) == [1, 2]
+
+
+def test_workers_stay_warm_and_never_import_mlflow(bench):
+    bench.sweep(bench.toy("seed=0"))
+    result = bench.sweep(bench.toy("seed=1"))
+    assert len(set(bench.log.read_text().split()[1::2])) == 1
+    assert result.metrics[result.jobs[0].key]["mlflow_loaded"] == 0
+
+
+def test_a_worker_killed_while_idle_costs_nothing(bench):
+    bench.sweep(bench.toy("seed=0"))
+    os.kill(int(bench.log.read_text().split()[1]), signal.SIGKILL)
+    bench.sweep(bench.toy("seed=1"))
+    assert bench.holds_each_once(2)
+
+
+def test_slow_jobs_among_quick_ones_all_run_once(bench):
+    bench.sweep(bench.toy("seed=range(16) pause=0,0.15 n=1"))
+    assert sorted(bench.calls()) == sorted(2 * list(range(16)))
+
+
+def test_a_failure_costs_its_job_alone_and_is_tried_again_next_time(bench):
+    faults = {1: "raise", 3: "exit", 5: "die", 7: "segfault", 9: "misname", 11: "chatter"}
+    overrides = bench.toy("seed=range(40)", faults)
+    failures = {each.job.config["seed"]: each.failure for each in bench.sweep(overrides).failures}
+    causes = {1: "ZeroDivision", 3: "SystemExit", 5: "exit status 3", 7: "Segment", 9: "'a@b'"}
+    assert failures.keys() == causes.keys()
+    assert all(causes[seed] in failures[seed].splitlines()[-1] for seed in causes)
+    assert 'toy.py", line' in failures[1]
+    statuses = [(seed, "FAILED" if seed in causes else "FINISHED") for seed in range(40)]
+    assert bench.stored() == statuses
+
+    bench.log.write_text("")
+    assert bench.sweep(overrides).resumed == 35
+    assert set(bench.calls()) == set(causes)
+
+
+def test_one_bad_config_stops_the_sweep_before_any_work_or_write(bench):
+    with pytest.raises(InputError, match=r"too large for a toy .*toy\.py, line 6.*job n=101"):
+        bench.sweep(bench.toy("n=5,6,101 seed=range(3)"))
+    assert not bench.calls()
+    assert not bench.results.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("def run(:", r"toy\.py, line 1"),
+        ("import no_such_library", "no_such_library"),
+        ("import os; os._exit(4)", "exit status 4"),
+        ("run = 3", "must name a function"),
+    ],
+)
+def test_a_module_that_cannot_load_is_refused(bench, text, cause):
+    bench.write("toy.py", text)
+    with pytest.raises(InputError, match=cause):
+        bench.sweep(bench.toy())
+    assert not bench.results.exists()
+
+
+def test_an_edit_reaches_warm_workers_and_repeats_only_the_jobs_that_use_it(bench):
+    bench.write("kit/outer.py", "from .inner import VALUE\ndef run(config): return {'v': VALUE}")
+    overrides = bench.toy("runner._target_=toy.run,kit.outer.run")
+    for value, resumed in ((1, 0), (2, 1), (2, 2)):
+        bench.write("kit/inner.py", f"VALUE = {value}")
+        result = bench.sweep(overrides)
+        assert (result.resumed, result.metrics[result.jobs[1].key]) == (resumed, {"v": value})
+
+
+def test_the_key_follows_the_data_files_content(bench):
+    overrides = bench.toy(f"+data={bench.folder}/rows.csv")
+    for text, resumed in (("0,1", 0), ("0,1", 1), ("1,1", 0)):
+        bench.write("rows.csv", text)
+        assert bench.sweep(overrides).resumed == resumed
+
+
+def test_the_key_follows_the_package_and_its_libraries(bench, monkeypatch):
+    version = keys.package_version.__wrapped__
+    before = version()
+    monkeypatch.setattr(keys, "version", lambda library: "0.0")
+    assert version() != before
+
+    bench.sweep(bench.toy())
+    monkeypatch.setattr(keys, "package_version", version)
+    assert bench.sweep(bench.toy()).resumed == 0
+
+
+def test_the_key_follows_the_version_of_an_installed_target(bench, monkeypatch):
+    overrides = bench.toy("+extra._target_=rich.text.Text")
+    bench.sweep(overrides)
+    monkeypatch.setattr(keys, "version", lambda library: "0.0")
+    assert bench.sweep(overrides).resumed == 0
+
+
+def test_one_worker_two_workers_and_a_resumed_sweep_agree_to_the_bit():
+    def numbers(words):
+        result = sweep(f"n=7 m=300 learner=sampled_t,best_t {words}".split())
+        return [{**result.metrics[job.key], "fit_seconds": 0} for job in result.jobs]
+
+    alone = numbers("seed=range(4) workers=1 name=one")
+    assert len({run["train_error"] for run in alone}) > 1
+    assert numbers("seed=range(4) workers=2 name=two") == alone
+    numbers("seed=3,1 name=resumed")
+    assert numbers("seed=range(4) name=resumed") == alone
+
+
+def test_workers_use_one_blas_thread(bench):
+    bench.write(
+        "toy.py",
+        "import scipy.linalg, threadpoolctl\ndef run(config): return {'threads': "
+        "max(pool['num_threads'] for pool in threadpoolctl.threadpool_info())}",
+    )
+    assert list(bench.sweep(bench.toy()).metrics.values()) == [{"threads": 1}]
