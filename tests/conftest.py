@@ -1,5 +1,9 @@
 import pytest
 
+from polyreg.suite.job import Job, Outcome
+from polyreg.suite.tracking.names import flattened
+from polyreg.suite.tracking.store import Store
+
 
 @pytest.fixture(autouse=True)
 def results(tmp_path, monkeypatch):
@@ -8,3 +12,26 @@ def results(tmp_path, monkeypatch):
     monkeypatch.setenv("POLYREG_RESULTS", str(folder))
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     return folder
+
+
+@pytest.fixture
+def outcome():
+    """Make the outcome of a job whose config is the keywords, without running anything."""
+
+    def make(metrics=None, *, failure=None, code="v1", choices=None, **config):
+        job = Job(f"{code} {config}", code, config, choices or {}, swept=flattened(config))
+        return Outcome(job, 1e9, 1e9 + 1, {"score": 1.0} if metrics is None else metrics, failure)
+
+    return make
+
+
+@pytest.fixture
+def record():
+    """Write outcomes to a sweep in the store, and return the sweep's runs."""
+
+    def write(name, outcomes):
+        with Store.open() as store, store.experiment(name) as experiment:
+            experiment.record(outcomes)
+            return store.runs(name)
+
+    return write

@@ -39,4 +39,5 @@ def main(arguments: list[str]) -> int:
 
 def _print_links(address: str, views: dict[str, str], heading: str) -> None:
     links = (f"  {name}: {address}{view}" for name, view in views.items())
-    print(heading.format(address), *links, sep="\n", flush=True)
+    hint = 'The UI lists and charts 100 runs at first: raise "Runs per request" for more.'
+    print(heading.format(address), *links, hint, sep="\n", flush=True)

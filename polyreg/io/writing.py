@@ -27,8 +27,14 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     target = Path(os.path.realpath(path))  # write through a link, and keep the link
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
     scratch = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
+    except OSError as error:
+        raise InputError(f"cannot write {path} in {target.parent}: {error.strerror}") from None
     try:
         yield scratch
         if target.exists():

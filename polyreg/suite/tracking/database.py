@@ -2,7 +2,6 @@
 
 import shutil
 import sqlite3
-import subprocess
 import sys
 import tempfile
 from contextlib import closing
@@ -19,11 +18,6 @@ BUSY_SECONDS = 60
 
 # Artifact locations are relative to the server's folder, so the results folder can be moved.
 ARTIFACT_ROOT = "mlflow-artifacts:"
-_CREATE = """
-import sys
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-SqlAlchemyStore(sys.argv[1], sys.argv[2])
-"""
 
 
 def prepare(path: Path) -> None:
@@ -61,20 +55,24 @@ def _empty_store() -> Path:
         with FileLock(template.with_suffix(".lock")):
             if not template.exists():
                 with replacing(template) as scratch:
-                    _run_mlflow("-c", _CREATE, uri_of(scratch), f"{ARTIFACT_ROOT}/")
+                    _build_tables(scratch)
     return template
 
 
 def _upgrade(path: Path) -> None:
     """Migrate a copy. If that works, keep a backup and take the copy over in one transaction."""
+    from alembic.util import CommandError
+    from mlflow.store.db.utils import _upgrade_db
+    from sqlalchemy import NullPool, create_engine
+
     backup = path.with_name(f"{path.name}.{_revision(path)}.backup")
     with tempfile.TemporaryDirectory(prefix=".upgrade", dir=path.parent) as folder:
         migrated = Path(folder, path.name)
         _copy(path, migrated)
         try:
-            _run_mlflow("-m", "mlflow", "db", "upgrade", uri_of(migrated))
-        except InputError as error:
-            raise InputError(f"{path} is from another version of MLflow, and {error}") from None
+            _upgrade_db(create_engine(uri_of(migrated), poolclass=NullPool))
+        except CommandError as error:
+            raise InputError(f"{path} is from a newer MLflow; upgrade polyreg ({error})") from None
         with replacing(backup) as scratch:
             _copy(path, scratch)
         _copy(migrated, path)
@@ -91,9 +89,7 @@ def _revision(path: Path) -> str:
         return str(connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
 
 
-def _run_mlflow(*arguments: str) -> None:
-    """In a child process, which keeps MLflow's logging and memory out of ours."""
-    child = subprocess.run([sys.executable, "-P", *arguments], capture_output=True, text=True)
-    if child.returncode:
-        cause = child.stderr.strip().rpartition("\n")[2]
-        raise InputError(f"MLflow could not set up its tables: {cause}")
+def _build_tables(path: Path) -> None:
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    SqlAlchemyStore(uri_of(path), f"{ARTIFACT_ROOT}/").engine.dispose()

@@ -49,7 +49,7 @@ class Record:
             choices=dict(job.choices),
             swept=dict(job.swept),
             metrics={name: float(value) for name, value in outcome.metrics.items()},
-            traceback=outcome.failure,
+            traceback=outcome.failure and _encodable(outcome.failure),
             started=round(1000 * outcome.started),
             ended=round(1000 * outcome.ended),
             recorded=time.time_ns(),
@@ -117,6 +117,11 @@ def shown_key(key: str) -> str:
     return key if is_name(key) else "_" + re.sub(r"[^\w.\-]", "_", key)[:MAX_NAME_BYTES]
 
 
+def _encodable(text: str) -> str:
+    """Without the lone surrogates that stand for a file name's undecodable bytes."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _shown(value: object, limit: int) -> str:
-    text = str(value).encode(errors="backslashreplace").decode()
+    text = _encodable(str(value))
     return text if len(text) <= limit else text[: limit - 1] + "…"

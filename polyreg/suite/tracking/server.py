@@ -5,6 +5,7 @@
 
 import os
 import socket
+import warnings
 from collections.abc import Callable
 
 from polyreg.errors import InputError
@@ -37,7 +38,7 @@ def serve(store_uri: str, listener: socket.socket, ready: Callable[[], None]) ->
         MLFLOW_ENABLE_AI_GATEWAY="false",
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+    warnings.filterwarnings("ignore", module="mlflow")  # about its use of its own dependencies
     import uvicorn
     from mlflow.server.asgi import app
 

@@ -17,6 +17,7 @@ from polyreg.suite.tracking.table import settings_and_metrics
 VIEW = "polyreg"
 HEADLINE = ("true_error", "opt", "bound", "within_bound")
 MAX_COLUMNS = 8  # of each kind; the view must fit in a tag
+_KEPT = {"deleted": False, "isGenerated": False}
 
 
 def save_view(store: Store, name: str) -> str:
@@ -25,7 +26,7 @@ def save_view(store: Store, name: str) -> str:
     experiment_id = store.tag(name, {f"mlflow.sharedViewState.{VIEW}": view})
     return (
         f"/#/experiments/{experiment_id}/runs"
-        f"?workflowType=machine_learning&viewStateShareKey={VIEW}&compareRunsMode=CHART"
+        f"?workflowType=machine_learning&viewStateShareKey={VIEW}"
     )
 
 
@@ -43,13 +44,10 @@ def _view(runs: pd.DataFrame) -> dict[str, Any]:
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
         "compareRunSections": [
-            {"uuid": VIEW, "name": "Sweep", "display": True, "isReordered": True, **_BY_HAND}
+            {"uuid": VIEW, "name": "Sweep", "display": True, "isReordered": True, **_KEPT}
         ],
         "compareRunCharts": _charts(shown, axes),
     }
-
-
-_BY_HAND = {"deleted": False, "isGenerated": False}
 
 
 def _charts(metrics: Sequence[str], axes: Sequence[str]) -> list[dict[str, Any]]:
@@ -64,7 +62,7 @@ def _charts(metrics: Sequence[str], axes: Sequence[str]) -> list[dict[str, Any]]
             "runsCountToCompare": 100_000,
             "xaxis": {"key": key, "type": kind},
             "yaxis": {"key": metric, "type": "METRIC"},
-            **_BY_HAND,
+            **_KEPT,
         }
         for metric in metrics[:1]
         for number, (key, kind) in enumerate(against)
