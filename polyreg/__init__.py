@@ -11,6 +11,7 @@ _HOMES = {
     "InputError": "errors",
     "L1PolynomialClassifier": "learners.l1_polynomial",
     "SolverError": "errors",
+    "spectrum": "theory.fourier",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,2 @@
+_target_: polyreg.concepts.shapes.DecisionLists
+k: 6

@@ -1,0 +1,2 @@
+_target_: polyreg.concepts.symmetric.Majorities
+k: 5

@@ -1,0 +1,2 @@
+_target_: polyreg.concepts.symmetric.Parities
+k: 3

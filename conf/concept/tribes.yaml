@@ -1,0 +1,3 @@
+_target_: polyreg.concepts.shapes.Tribes
+terms: 3
+width: 2

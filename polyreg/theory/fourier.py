@@ -1,0 +1,96 @@
+"""Exact Fourier analysis of a Boolean function, from its truth table.
+
+The coefficient of S is the mean of (-1)^(f(x) + the sum of x_j over S). Bit j of an index is x_j
+in a table, and says whether j is in S in a spectrum. Each function takes one table of 2^n bits, or
+a stack of them as rows, and then gives one answer a row.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyreg.checks import number_between
+from polyreg.cube.basis import as_monomial
+from polyreg.cube.bits import Bits, Floats, Ints, as_bits
+from polyreg.cube.transforms import inverse_subset_sums, walsh_hadamard
+from polyreg.errors import InputError
+
+MAX_BITS = 28  # a spectrum of 2 GB
+
+
+def spectrum(truth_table: ArrayLike) -> Floats:
+    """All 2^n Fourier coefficients."""
+    tables = _tables(truth_table)
+    signs = np.where(tables, -1.0, 1.0) / tables.shape[-1]
+    return np.apply_along_axis(walsh_hadamard, -1, signs)
+
+
+def fourier_degree(truth_table: ArrayLike) -> Ints:
+    """The degree of f as a real polynomial."""
+    return _largest_set(spectrum(truth_table) != 0)
+
+
+def gf2_degree(truth_table: ArrayLike) -> Ints:
+    """The degree of f as a polynomial modulo 2."""
+    coefficients = np.apply_along_axis(inverse_subset_sums, -1, _tables(truth_table))
+    return _largest_set(coefficients % 2 != 0)
+
+
+def weight_by_level(truth_table: ArrayLike) -> Floats:
+    """Entry k is the sum of the squared coefficients of the sets of size k. They sum to 1."""
+    weights = spectrum(truth_table) ** 2
+    sizes = set_sizes(weights.shape[-1])
+    return np.stack([weights[..., sizes == k].sum(axis=-1) for k in range(sizes[-1] + 1)], axis=-1)
+
+
+def weight_outside(truth_table: ArrayLike, collection: Iterable[Iterable[int]]) -> Floats:
+    """The least epsilon for which f is epsilon-concentrated on the collection (Definition 5.1)."""
+    weights = spectrum(truth_table) ** 2
+    n = weights.shape[-1].bit_length() - 1
+    weights[..., [sum(1 << j for j in as_monomial(S, n)) for S in collection]] = 0
+    outside: Floats = weights.sum(axis=-1)
+    return outside
+
+
+def influences(truth_table: ArrayLike) -> Floats:
+    """Entry j is the probability that flipping x_j changes f."""
+    tables = _tables(truth_table)
+    stack, n = tables.shape[:-1], tables.shape[-1].bit_length() - 1
+    result = np.empty((*stack, n))
+    for j in range(n):
+        pairs = tables.reshape(*stack, -1, 2, 2**j)
+        result[..., j] = (pairs[..., 0, :] != pairs[..., 1, :]).mean(axis=(-2, -1))
+    return result
+
+
+def total_influence(truth_table: ArrayLike) -> Floats:
+    total: Floats = influences(truth_table).sum(axis=-1)
+    return total
+
+
+def noise_sensitivity(truth_table: ArrayLike, rate: float) -> Floats:
+    """The probability that f changes when each bit is flipped with probability `rate`."""
+    correlation = 1 - 2 * number_between("rate", rate)
+    weights = weight_by_level(truth_table)
+    sensitivity: Floats = weights @ (1 - correlation ** np.arange(weights.shape[-1])) / 2
+    return sensitivity
+
+
+def set_sizes(length: int) -> Ints:
+    """The size of the set at each index of a spectrum of this length."""
+    return np.bitwise_count(np.arange(length)).astype(np.int64)
+
+
+def _largest_set(present: ArrayLike) -> Ints:
+    sizes: Ints = np.where(present, set_sizes(np.shape(present)[-1]), 0).max(axis=-1)
+    return sizes
+
+
+def _tables(truth_table: ArrayLike) -> Bits:
+    is_stack = np.ndim(truth_table) == 2
+    tables = as_bits(truth_table, "truth_table", ndim=2 if is_stack else 1)
+    length = tables.shape[-1]
+    if length.bit_count() != 1 or length > 2**MAX_BITS or tables.size == 0:
+        raise InputError(f"a truth table has 2^n entries, for n <= {MAX_BITS}, not {length:,}")
+    return tables
