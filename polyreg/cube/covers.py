@@ -22,6 +22,7 @@ MAX_GROUP_BITS = 24
 MAX_GROUPS = 30_000
 MAX_INCIDENCES = 30_000_000  # groups times variables
 MAX_HYPERPLANES = 1_100
+CALL_COST = 3000  # nanoseconds of Python for each group
 
 Incidence = NDArray[np.bool_]  # entry (g, j) says whether group g holds variable j
 
@@ -34,6 +35,10 @@ class Cover:
     k: int
     blocks: int = 0
     q: int = 0
+
+    @property
+    def groups(self) -> int:
+        return (self.q ** (self.k + 1) - 1) // (self.q - 1) if self.q else comb(self.blocks, self.k)
 
     @cached_property
     def incidence(self) -> Incidence:
@@ -67,15 +72,15 @@ def cheapest_cover(n: int, k: int, rows: int) -> tuple[float, Cover | None]:
     if not 0 < k <= MAX_GROUP_BITS:
         return best
     for blocks in range(max(k, n * k // MAX_GROUP_BITS), n + 1):
-        groups = comb(blocks, k)
+        groups = (cover := Cover(n, k, blocks=blocks)).groups
         if groups > min(MAX_GROUPS, MAX_INCIDENCES // n) or groups * _group_cost(0, rows) > best[0]:
             break
-        best = _cheaper(best, Cover(n, k, blocks=blocks), rows)
+        best = _cheaper(best, cover, rows)
     for q in (2, 3, 5, 7):
-        groups = (q ** (k + 1) - 1) // (q - 1)
+        groups = (cover := Cover(n, k, q=q)).groups
         mean_bits = n * (groups // q) // groups
         if groups <= MAX_HYPERPLANES and groups * _group_cost(mean_bits, rows) < best[0]:
-            best = _cheaper(best, Cover(n, k, q=q), rows)
+            best = _cheaper(best, cover, rows)
     return best
 
 
@@ -91,7 +96,7 @@ def _group_cost(bits: int, rows: int) -> float:
     if bits > MAX_GROUP_BITS:
         return inf
     slowdown = 1 if bits <= 12 else 1.4 if bits <= 16 else 2.5 if bits <= 21 else 5
-    return 3000 + slowdown * (0.6 * rows + 0.045 * bits * (1 << bits))
+    return CALL_COST + slowdown * (0.6 * rows + 0.045 * bits * (1 << bits))
 
 
 @lru_cache(maxsize=32)

@@ -11,7 +11,7 @@ import numpy as np
 
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Words
-from polyreg.cube.covers import cheapest_cover
+from polyreg.cube.covers import CALL_COST, cheapest_cover
 from polyreg.cube.histograms import Histograms
 from polyreg.cube.tiles import Tiles
 from polyreg.errors import InputError
@@ -20,6 +20,8 @@ from polyreg.errors import InputError
 ENTRY_COST = 0.3  # to make and use one entry of a tile
 MULTIPLY_COST = 0.03  # for one multiply-add in a matrix product
 LOOKUP_COST = 2.0  # to copy one moment out of a table
+SEARCH_COST = 0.004  # for each group and variable, to find a set's group; paid once
+GRAMS_PER_FIT = 10
 
 MAX_GRAM_SIDE = 2**16 - 1  # places in a Gram matrix have 32 bits
 
@@ -75,10 +77,6 @@ class Design:
         """Over all parities up to a degree, A A' depends only on Hamming distances."""
         return self.parities and self.basis.is_complete
 
-    @property
-    def gram_is_tiled(self) -> bool:
-        return self._quadratic is None
-
     @cached_property
     def _linear(self) -> Histograms | Tiles:
         return self._histograms(ENTRY_COST, pairs=False) or self._tiles
@@ -94,7 +92,10 @@ class Design:
         rounded = 1 << rows.bit_length()  # so that samples of like size share their index tables
         order = basis.degree * (1 + pairs)
         cost, cover = cheapest_cover(len(basis.variables), order, rounded * 3 // 4)
-        if cover is None or cost + LOOKUP_COST * wanted > 3000 + tile_cost * rows * wanted:
+        if cover is None:
+            return None
+        search = SEARCH_COST * order * cover.groups / (GRAMS_PER_FIT if pairs else 1)
+        if cost + (LOOKUP_COST + search) * wanted > CALL_COST + tile_cost * rows * wanted:
             return None
         return Histograms(self._columns, basis, self.parities, cover, pairs)
 

@@ -72,9 +72,7 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
     if space.rank == len(sample):  # any values can be met, so give each point its heavier label
         heavier = np.sign(sample.ones - sample.zeros) / 2
         yield space.least_squares(heavier), np.zeros(len(sample)), 0
-    # Lopsided masses need the careful normal equations sooner or later. Begin so if that is cheap.
-    masses, iterations = sample.zeros + sample.ones, 0
-    prefer_care = masses.min() < 1e-5 * masses.max() and len(sample) * space.rank**2 < 1e8
+    prefer_care, iterations = _care_is_worthwhile(sample, space), 0
     for careful in (prefer_care, not prefer_care):
         equations = NormalEquations(space, careful)
         program = (BoxedProgram if box else FreeProgram)(sample, space, equations)
@@ -84,6 +82,13 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
                 yield program.coordinates, program.dual, iterations
             if not mu > EXHAUSTED:
                 break
+
+
+def _care_is_worthwhile(sample: Sample, space: Space) -> bool:
+    """QR keeps light points accurate, so it may cost more when there are some."""
+    masses = sample.zeros + sample.ones
+    affordable = 1e8 if masses.min() < 1e-3 * masses.max() else 1e6
+    return len(sample) * space.rank**2 < affordable
 
 
 def _monomial_limit(rows: int) -> int:

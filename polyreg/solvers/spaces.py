@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg import blas, lapack, solve_triangular
 
+from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.moments import Design
 
@@ -40,11 +41,17 @@ class Space(Protocol):
 
 def space_of(design: Design) -> Space:
     rows, columns = len(design.words), len(design.basis)
-    # A little past N rows, A A' from a formula is still far cheaper than a large A'A from tiles.
-    nearly_wide = 1000 < columns <= rows <= min(2 * columns, MAX_SIDE)
-    if rows < columns or (nearly_wide and design.has_kernel_formula and design.gram_is_tiled):
+    # Dependent variables, as in one-hot data, leave few of the monomials independent. Then A A'
+    # from its formula finds them faster than a large A'A, even if it is somewhat larger still.
+    nearly_wide = 1000 < columns <= rows <= min(2 * columns, MAX_SIDE) and design.has_kernel_formula
+    if rows < columns or (nearly_wide and _has_dependent_variables(design)):
         return RowSpace(design)
     return ColumnSpace(design)
+
+
+def _has_dependent_variables(design: Design) -> bool:
+    linear = Basis.up_to(design.basis.n, 1)
+    return ColumnSpace(Design(design.words, linear, parities=True)).rank < len(linear)
 
 
 class ColumnSpace:

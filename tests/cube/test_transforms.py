@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from polyreg.cube import transforms
+from polyreg.errors import InputError
+
+ENTRIES = {
+    transforms.walsh_hadamard: lambda S, T: (-1.0) ** np.bitwise_count(S & T),
+    transforms.subset_sums: lambda S, T: S & T == T,
+    transforms.superset_sums: lambda S, T: S & T == S,
+}
+
+
+@pytest.mark.parametrize("n", range(17))
+@pytest.mark.parametrize("transform", ENTRIES)
+def test_transforms_equal_their_definitions(transform, n):
+    rng = np.random.default_rng(n)
+    table = rng.integers(-99, 99, 2**n).astype(float)
+    original, sets = table.copy(), rng.permutation(2**n)[:24]
+    expected = ENTRIES[transform](sets[:, None], np.arange(2**n)) @ table
+    assert np.array_equal(transform(table)[sets], expected)
+    assert np.array_equal(table, original)
+
+
+@pytest.mark.parametrize("n", [0, 3, 7, 11])
+def test_inverses(n):
+    table = np.random.default_rng(n).integers(-99, 99, 2**n)
+    assert np.array_equal(transforms.inverse_subset_sums(transforms.subset_sums(table)), table)
+    assert np.array_equal(transforms.inverse_superset_sums(transforms.superset_sums(table)), table)
+    assert np.array_equal(transforms.walsh_hadamard(transforms.walsh_hadamard(table)), table << n)
+
+
+@pytest.mark.parametrize("table", [[], [1, 2, 3], [[1, 2], [3, 4]]])
+def test_other_shapes_are_refused(table):
+    with pytest.raises(InputError):
+        transforms.walsh_hadamard(table)
