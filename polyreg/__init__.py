@@ -8,8 +8,10 @@ _HOMES = {
     "BooleanPolynomials": "concepts.polynomials",
     "DNFs": "concepts.dnf",
     "DecisionTrees": "concepts.trees",
+    "FourierClassifier": "learners.fourier",
     "InputError": "errors",
     "L1PolynomialClassifier": "learners.l1_polynomial",
+    "LowDegreeClassifier": "learners.low_degree",
     "SolverError": "errors",
     "spectrum": "theory.fourier",
 }
