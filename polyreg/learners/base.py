@@ -19,6 +19,10 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     Inputs are 0/1, bool, or -1/+1 for (-1)^bit. Labels are any two values.
     """
 
+    # The runner refuses to pair a learner with a problem that lacks what it needs.
+    needs_uniform = False
+    needs_clean_labels = False
+
     def check(self, n: int, rows: int | None = None) -> None:
         """Refuse parameters that cannot work on n bits and so many distinct rows, if known."""
 

@@ -1,0 +1,80 @@
+"""Learning from spectral concentration: O'Donnell's Theorem 5.4.
+
+Estimate each Fourier coefficient of a collection by a sample mean, and predict with the sign of
+the resulting polynomial. One sample serves all the estimates, where the lecture makes them one
+by one.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from polyreg.cube.basis import Basis, Monomial
+from polyreg.cube.bits import Bits, Floats
+from polyreg.cube.moments import Design
+from polyreg.cube.polynomial import Polynomial
+from polyreg.cube.sample import Sample
+from polyreg.errors import InputError
+from polyreg.learners.base import BitClassifier
+from polyreg.learners.coding import FittedPolynomial
+from polyreg.learners.thresholds import margins
+
+
+class FourierClassifier(BitClassifier):
+    """The sign of the estimated Fourier expansion on `collection`, a list of sets of columns.
+
+    Attributes
+    ----------
+    coefficients_ : each set's estimate. Labels -1/+1 are expanded as given, and other labels as
+        (-1)^(index in `classes_`).
+    polynomial_ : the same expansion scaled to 0 for `classes_[0]` and 1 for `classes_[1]`, which
+        is predicted from 1/2 upwards. Call it on X, or print it.
+    """
+
+    needs_uniform = True  # on other inputs the parities are not orthogonal
+
+    def __init__(self, collection: Collection[Iterable[int]] = ((),)) -> None:
+        self.collection = collection
+
+    def basis_for(self, n: int) -> Basis:
+        """The collection, and the constant."""
+        if not isinstance(self.collection, Collection):
+            raise InputError(f"collection must be a list of sets, not {self.collection!r}")
+        return Basis.of(n, self.collection)
+
+    @property
+    def estimates_constant(self) -> bool:
+        return any(not tuple(indices) for indices in self.collection)
+
+    def check(self, n: int, rows: int | None = None) -> None:
+        self.basis_for(n)
+
+    def measurements(self) -> dict[str, float]:
+        basis = self.polynomial_.of_bits.basis
+        return {"degree": basis.degree, "work": len(basis) - (not self.estimates_constant)}
+
+    @cached_property
+    def coefficients_(self) -> dict[Monomial, float]:
+        sets = self.polynomial_.of_bits.basis.monomials
+        estimates = dict(zip(sets, self._estimates.tolist(), strict=True))
+        if not self.estimates_constant:
+            del estimates[()]
+        return estimates
+
+    def _fit(self, sample: Sample) -> None:
+        basis = self.basis_for(sample.n)
+        rising = Design(sample.words, basis, parities=True).moments(sample.ones - sample.zeros)
+        rising[0] *= self.estimates_constant
+        weights = rising / 2
+        weights[0] += 0.5
+        self.polynomial_ = FittedPolynomial(Polynomial(basis, weights, parities=True), self.coding_)
+        self._estimates = rising if self._has_signed_labels(sample) else 0.0 - rising
+        vars(self).pop("coefficients_", None)  # an earlier fit's
+
+    def _has_signed_labels(self, sample: Sample) -> bool:
+        """Labels that are all 1 could be bits or signs, so they are read as the inputs are."""
+        classes = self.classes_.tolist()
+        all_ones = classes == [0, 1] and not sample.zeros.any()
+        return classes in ([-1, 1], [-1]) or (all_ones and self.coding_.signed)
+
+    def _margins(self, points: Bits) -> Floats:
+        return margins(self.polynomial_.of_bits(points), 0.5)
