@@ -25,7 +25,7 @@ def junta_to_tree(junta: Junta) -> Tree:
 
 
 def truncated(tree: Tree, depth: int) -> Tree:
-    """Cut the tree at this depth. A new leaf gets its subtree's likelier label on uniform inputs."""
+    """Cut the tree at this depth. A new leaf gets the likelier label under uniform inputs."""
     if not isinstance(tree, Branch):
         return tree
     if whole_number("depth", depth) == 0:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 import seaborn as sns
 from cycler import cycler
 from matplotlib.artist import Artist
@@ -39,7 +39,7 @@ STYLE = {
 
 def panels(
     rows: int = 1, columns: int = 1, *, sharex: bool = False, sharey: bool = False
-) -> tuple[Figure, NDArray[np.object_]]:
+) -> tuple[Figure, NDArray[Any]]:
     """A figure and its (rows, columns) array of axes."""
     size = (max(4.8, 3.1 * columns), 2.5 * rows + 0.9)
     figure = Figure(figsize=size, layout="constrained")

@@ -15,7 +15,7 @@ from polyreg.io.frames import read_csv
 from polyreg.io.writing import write_csv
 from polyreg.plotting.style import save
 from polyreg.suite.claim import Claim, finished
-from polyreg.suite.sweeping import sweep
+from polyreg.suite.sweeping import compose, sweep
 from polyreg.suite.tracking.store import Store, results_folder
 
 CONFIGS = Path(str(files("polyreg.conf"))) / "experiment"
@@ -48,7 +48,7 @@ def load_claim(name: str) -> Claim:
 def run_claim(name: str, effort: str, overrides: Sequence[str] = ()) -> pd.DataFrame:
     """Run the claim's sweeps, and return one row for each of their jobs, run or not."""
     keys: list[str] = []
-    for part in _node(name)["sweeps"]:
+    for part in compose([f"experiment={name}"])["claim"]["sweeps"]:
         words = f"{part.get('default', '')} {part.get(effort, '')}".split()
         result = sweep([f"experiment={name}", *words, *overrides])
         keys += [job.key for job in result.jobs]

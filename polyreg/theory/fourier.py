@@ -2,7 +2,7 @@
 
 The coefficient of S is the mean of (-1)^(f(x) + the sum of x_j over S). Bit j of an index is x_j
 in a table, and says whether j is in S in a spectrum. Each function takes one table of 2^n bits, or
-a stack of them as rows, and then gives one answer a row.
+an array with one in each row, and then gives one answer a row.
 """
 
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from polyreg.checks import number_between
 from polyreg.cube.basis import as_monomial
 from polyreg.cube.bits import Bits, Floats, Ints, as_bits
-from polyreg.cube.transforms import inverse_subset_sums, walsh_hadamard
+from polyreg.cube.transforms import SUBSET_SUMS, WALSH_HADAMARD, Butterfly, transform_in_place
 from polyreg.errors import InputError
 
 MAX_BITS = 28  # a spectrum of 2 GB
@@ -23,7 +23,7 @@ def spectrum(truth_table: ArrayLike) -> Floats:
     """All 2^n Fourier coefficients."""
     tables = _tables(truth_table)
     signs = np.where(tables, -1.0, 1.0) / tables.shape[-1]
-    return np.apply_along_axis(walsh_hadamard, -1, signs)
+    return _row_by_row(signs, WALSH_HADAMARD)
 
 
 def fourier_degree(truth_table: ArrayLike) -> Ints:
@@ -33,7 +33,9 @@ def fourier_degree(truth_table: ArrayLike) -> Ints:
 
 def gf2_degree(truth_table: ArrayLike) -> Ints:
     """The degree of f as a polynomial modulo 2."""
-    coefficients = np.apply_along_axis(inverse_subset_sums, -1, _tables(truth_table))
+    coefficients = _row_by_row(
+        _tables(truth_table).astype(np.float64), SUBSET_SUMS
+    )  # mod 2, - is +
     return _largest_set(coefficients % 2 != 0)
 
 
@@ -82,13 +84,19 @@ def set_sizes(length: int) -> Ints:
     return np.bitwise_count(np.arange(length)).astype(np.int64)
 
 
+def _row_by_row(tables: Floats, butterfly: Butterfly) -> Floats:
+    for table in tables.reshape(-1, tables.shape[-1]):
+        transform_in_place(table, *butterfly)
+    return tables
+
+
 def _largest_set(present: ArrayLike) -> Ints:
     sizes: Ints = np.where(present, set_sizes(np.shape(present)[-1]), 0).max(axis=-1)
     return sizes
 
 
 def _tables(truth_table: ArrayLike) -> Bits:
-    is_stack = np.ndim(truth_table) == 2
+    is_stack = isinstance(truth_table, np.ndarray) and truth_table.ndim == 2
     tables = as_bits(truth_table, "truth_table", ndim=2 if is_stack else 1)
     length = tables.shape[-1]
     if length.bit_count() != 1 or length > 2**MAX_BITS or tables.size == 0:

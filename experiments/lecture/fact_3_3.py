@@ -1,0 +1,80 @@
+"""Fact 3.3: how the sizes of trees, DNF formulas and juntas bound each other."""
+
+import numpy as np
+
+from polyreg.concepts.conversions import junta_to_tree, tree_to_dnf
+from polyreg.concepts.juntas import Junta
+from polyreg.concepts.trees import DecisionTrees, Tree
+from polyreg.cube.bits import Bits, all_points, random_points
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import stream
+from polyreg.theory.fourier import influences
+
+from .inequalities import ALL, compared, drawn, inequality_claim
+from .inequalities import check as check
+
+
+def run(config: Config) -> Metrics:
+    return _least(config["level"]) if config["family"] == "all" else _converted(config)
+
+
+def _least(r: int) -> Metrics:
+    relevant = _relevant(ALL.tables)
+    of_depth, juntas = ALL.tree_depth == r, relevant == r
+    return compared(
+        leaves=(ALL.tree_size[of_depth], 2**r),
+        variables=(relevant[of_depth], ALL.tree_size[of_depth]),
+        terms=(ALL.dnf_size[of_depth], ALL.tree_size[of_depth]),
+        junta_depth=(ALL.tree_depth[juntas], r),
+        junta_width=(ALL.dnf_width[juntas], r),
+        junta_terms=(ALL.dnf_size[juntas], 2**r),
+    )
+
+
+def _converted(config: Config) -> Metrics:
+    """A conversion that changes the function proves nothing, so it counts as infinitely large."""
+    n, r, rng = config["n"], min(config["level"], config["n"]), stream(config, "sample")
+    points = all_points(n)
+
+    def dnf_measures(tree: Tree, table: Bits) -> tuple[float, float, float]:
+        formula = tree_to_dnf(tree)
+        if (tree(points) != table).any() or (formula(points) != table).any():
+            return np.inf, np.inf, np.inf
+        return tree.depth, formula.width, len(formula.terms)
+
+    trees, tables = drawn(config, DecisionTrees(r, size=max(1, 3 * 2**r // 4)))
+    sizes = [tree.size for tree in trees]
+    juntas = [Junta.planted(table, n, rng) for table in random_points(len(trees), 2**r, rng)]
+    depths, widths, terms = np.transpose(
+        [dnf_measures(junta_to_tree(f), f(points)) for f in juntas]
+    )
+    return compared(
+        leaves=(sizes, [2**tree.depth for tree in trees]),
+        variables=(_relevant(tables), sizes),
+        terms=([dnf_measures(*pair)[2] for pair in zip(trees, tables, strict=True)], sizes),
+        junta_depth=(depths, r),
+        junta_width=(widths, r),
+        junta_terms=(terms, 2**r),
+    )
+
+
+def _relevant(tables: Bits) -> np.ndarray:
+    return np.asarray(np.count_nonzero(influences(tables), axis=-1))
+
+
+CLAIM = inequality_claim(
+    {
+        "leaves": ("tree size", "2^depth"),
+        "variables": ("relevant variables", "tree size"),
+        "terms": ("DNF size", "tree size"),
+        "junta_depth": ("depth of an r-junta", "r"),
+        "junta_width": ("DNF width of an r-junta", "r"),
+        "junta_terms": ("DNF size of an r-junta", "2^r"),
+    },
+    title="Fact 3.3: trees, DNF formulas and juntas",
+    statement="A tree of depth d has at most 2^d leaves. A tree with s leaves reads at most s "
+    "variables, and is a DNF formula of at most s terms. A function of r variables has a tree of "
+    "depth r, and a formula of width r with at most 2^r terms.",
+    method="On 4 bits, every measure is the least possible, found by dynamic programming. Larger "
+    "trees and juntas are converted, and each result is compared with its truth table.",
+)

@@ -1,0 +1,39 @@
+"""The homework and Corollary 5.10: narrow DNF formulas have small total influence."""
+
+import numpy as np
+
+from polyreg.concepts.dnf import DNFs
+from polyreg.cube.bits import Bits
+from polyreg.suite.job import Config, Metrics
+from polyreg.theory.fourier import total_influence
+
+from .inequalities import ALL, compared, degree_needed, drawn, inequality_claim
+from .inequalities import check as check
+
+
+def run(config: Config) -> Metrics:
+    width, epsilon = min(config["level"], config["n"]), config["epsilon"]
+    tables = (
+        ALL.tables[ALL.dnf_width == width] if config["family"] == "all" else _dnfs(config, width)
+    )
+    return compared(
+        influence=(total_influence(tables), 2 * width),
+        needed=(degree_needed(tables, epsilon / 2), 4 * width / epsilon),
+    )
+
+
+def _dnfs(config: Config, width: int) -> Bits:
+    """Near 2^width terms, a random formula is most sensitive."""
+    if width == 0:
+        return np.zeros((1, 2 ** config["n"]), np.uint8)
+    return np.concatenate([drawn(config, DNFs(2**width // k, width))[1] for k in (1, 2)])
+
+
+CLAIM = inequality_claim(
+    {"influence": ("total influence", "2 width"), "needed": ("degree needed", "4 width / ε")},
+    title="Homework and Corollary 5.10: narrow DNF formulas",
+    statement="A DNF formula of width w has total influence at most 2w. So formulas of width "
+    "log n are learnt from random examples in time n^O(log(n)/ε).",
+    method="On 4 bits, w is the least width of any formula. The degree needed is the least with "
+    "weight at most ε/2 above it, which is the premise of Theorem 5.4.",
+)

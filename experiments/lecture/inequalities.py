@@ -1,0 +1,152 @@
+"""What the lecture's deterministic claims share: each says that a measure is at most a bound.
+
+A run takes one `family` of functions at one `level` (a depth, a width, a degree), and logs for
+each part of the claim its cases, its violations and its tightest case. The family `all` is every
+function of 4 bits; `random` is `functions` draws on `n` bits.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from polyreg.checks import number_between, one_of, whole_number
+from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.dnf import DNFs
+from polyreg.concepts.polynomials import BooleanPolynomials
+from polyreg.concepts.symmetric import Majorities, Parities
+from polyreg.concepts.trees import DecisionTrees
+from polyreg.cube.bits import Bits, Floats, Ints, all_points, random_points
+from polyreg.plotting.curves import bound
+from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import stream
+from polyreg.suite.verdicts import always
+from polyreg.theory.census import census
+from polyreg.theory.fourier import set_sizes, spectrum, weight_by_level
+
+ALL = census(4)
+ROUNDING = 1e-12  # most quantities here are dyadic, and so exact
+Labels = Mapping[str, tuple[str, str]]  # for each part, the names of its measure and of its bound
+
+
+def check(config: Config) -> None:
+    one_of("family", config["family"], ("all", "random"))
+    number_between("epsilon", config["epsilon"], strictly=True)
+    whole_number("n", config["n"], 4, 12)
+    whole_number("level", config["level"], 0, 4 if config["family"] == "all" else 12)
+    whole_number("functions", config["functions"], 1, 2**26 >> config["n"])
+
+
+def drawn(config: Config, concepts: ConceptClass) -> tuple[list[Any], Bits]:
+    """Random concepts of a class, and their truth tables."""
+    rng, points = stream(config, "concept"), all_points(config["n"])
+    sampled = [concepts.sample(config["n"], rng) for _ in range(config["functions"])]
+    return sampled, np.stack([concept(points) for concept in sampled])
+
+
+def any_tables(config: Config) -> Bits:
+    """For a claim on every function: all of them, or a mixture of structured and random ones."""
+    if config["family"] == "all":
+        return ALL.tables
+    n, k = config["n"], min(config["n"], config["level"] + 1)
+    classes = [
+        DecisionTrees(size=3 * k),
+        DNFs(3, k),
+        BooleanPolynomials(3),
+        Majorities(k),
+        Parities(k),
+    ]
+    noise = random_points(config["functions"], 2**n, stream(config, "noise"))
+    return np.concatenate([noise, *(drawn(config, concepts)[1] for concepts in classes)])
+
+
+def parities(size: int) -> Floats:
+    """Entry (S, x) is (-1)^(the sum of x_j over S), straight from the definition."""
+    indices = np.arange(size)
+    signs: Floats = 1 - 2.0 * (np.bitwise_count(indices[:, None] & indices) % 2)
+    return signs
+
+
+def low_part(tables: Bits, degree: int) -> Floats:
+    """The values of (-1)^f with its levels above `degree` dropped."""
+    size = tables.shape[1]
+    return (spectrum(tables) * (set_sizes(size) <= degree)) @ parities(size)
+
+
+def weight_above(tables: Bits) -> Floats:
+    """Entry k of a row is the weight above level k."""
+    return 1 - np.cumsum(weight_by_level(tables), axis=-1)
+
+
+def degree_needed(tables: Bits, tail: float) -> Ints:
+    """The least degree with at most this weight above it."""
+    degrees: Ints = (weight_above(tables) > tail).sum(axis=-1)
+    return degrees
+
+
+def compared(**parts: tuple[ArrayLike, ArrayLike]) -> Metrics:
+    """The metrics of a run, from each part's measures and bounds."""
+    metrics: dict[str, float] = {}
+    for part, pair in parts.items():
+        measures, bounds = np.broadcast_arrays(*map(np.atleast_1d, pair))
+        metrics[f"{part}.cases"] = len(measures)
+        metrics[f"{part}.violations"] = int(np.count_nonzero(~(measures <= bounds + ROUNDING)))
+        if len(measures):
+            ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
+            tightest = np.lexsort([bounds, ratios])[-1]
+            metrics[f"{part}.measure"] = float(measures[tightest])
+            metrics[f"{part}.bound"] = float(bounds[tightest])
+    return metrics
+
+
+def judge(labels: Labels, runs: pd.DataFrame) -> Finding:
+    rows = []
+    for part, (measure, limit) in labels.items():
+        cases = _cases(runs, part)
+        ratios = (cases.measure / cases.bound)[cases.bound > ROUNDING]
+        rows.append(
+            (f"{measure} ≤ {limit}", cases.cases.sum(), cases.violations.sum(), ratios.max())
+        )
+    table = pd.DataFrame(rows, columns=["inequality", "cases", "violations", "largest ratio"])
+    summary = f"{table.violations.sum():,.0f} violations in {table.cases.sum():,.0f} cases."
+    return Finding(always(table.violations[table.cases > 0] == 0), summary, table)
+
+
+def figure(labels: Labels, runs: pd.DataFrame) -> Figure:
+    columns = 2 if len(labels) == 4 else min(3, len(labels))
+    picture, grid = panels(-(-len(labels) // columns), columns)
+    for axes, (part, (measure, limit)) in zip(grid.flat, labels.items(), strict=True):
+        cases = _cases(runs, part)
+        for series, (family, name) in enumerate(_families(runs).items()):
+            shown = cases[cases.family == family]
+            look = {"color": COLOURS[series], "markersize": 8.5 - 4 * series, "label": name}
+            axes.plot(shown.bound, shown.measure, MARKERS[series], **look)
+        ends = [0, cases.bound.max()]
+        bound(axes, ends, ends, "equality")
+        axes.set(xlabel=limit, ylabel=measure)
+    picture.suptitle("The tightest case of each run")
+    shared_legend(picture)
+    return picture
+
+
+def inequality_claim(
+    labels: Labels, title: str, statement: str, method: str, notes: tuple[str, ...] = ()
+) -> Claim:
+    return Claim(
+        title, statement, method, partial(judge, labels), partial(figure, labels), notes=notes
+    )
+
+
+def _families(runs: pd.DataFrame) -> dict[str, str]:
+    return {"all": "all functions of 4 bits", "random": f"random, on {runs.n.max()} bits"}
+
+
+def _cases(runs: pd.DataFrame, part: str) -> pd.DataFrame:
+    names = {f"{part}.{name}": name for name in ("cases", "violations", "measure", "bound")}
+    return runs.reindex(columns=["family", *names]).rename(columns=names)

@@ -1,0 +1,36 @@
+"""Proposition 5.8 and Corollary 5.9: shallow trees have small total influence."""
+
+from polyreg.concepts.trees import DecisionTrees
+from polyreg.suite.job import Config, Metrics
+from polyreg.theory.fourier import fourier_degree, total_influence
+
+from .inequalities import ALL, compared, degree_needed, drawn, inequality_claim
+from .inequalities import check as check
+
+
+def run(config: Config) -> Metrics:
+    depth, epsilon = config["level"], config["epsilon"]
+    is_all = config["family"] == "all"
+    tables = (
+        ALL.tables[ALL.tree_depth == depth] if is_all else drawn(config, DecisionTrees(depth))[1]
+    )
+    return compared(
+        influence=(total_influence(tables), depth),
+        needed=(degree_needed(tables, epsilon / 2), 2 * depth / epsilon),
+        degree=(fourier_degree(tables), depth),
+    )
+
+
+CLAIM = inequality_claim(
+    {
+        "influence": ("total influence", "depth"),
+        "needed": ("degree needed", "2 depth / ε"),
+        "degree": ("Fourier degree", "depth"),
+    },
+    title="Proposition 5.8 and Corollary 5.9: shallow trees",
+    statement="A tree of depth d has total influence at most d. So trees of depth log n are "
+    "learnt from random examples in time n^O(log(n)/ε).",
+    method="On 4 bits, d is the least depth of any tree. The degree needed is the least with "
+    "weight at most ε/2 above it, which is the premise of Theorem 5.4.",
+    notes=("The corollary can do without 1/ε: a tree of depth d has no weight above level d.",),
+)

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from polyreg.experiments.lecture.inequalities import compared
+
+NAMES = "fact_3_3 prop_5_2 prop_5_3 exercise prop_5_6 prop_5_8 homework prop_5_11"
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+def test_each_holds_and_each_part_can_fail(name, reproduce):
+    runs, judge = reproduce(f"lecture/{name}")
+    assert judge(runs).verdict == "holds"
+    for part in runs.filter(like=".violations"):
+        assert runs[part.replace("violations", "cases")][runs.family == "all"].sum() >= 65_536
+        assert judge(runs.assign(**{part: runs.index == 2})).verdict == "refuted"
+
+
+def test_violations_are_counted_and_the_worst_is_kept():
+    assert compared(x=([1, 5, 4], [2, 4, 4])) == {
+        "x.cases": 3,
+        "x.violations": 1,
+        "x.measure": 5,
+        "x.bound": 4,
+    }
+    assert compared(x=([np.nan], 1))["x.violations"] == 1
