@@ -30,7 +30,7 @@ MAX_GAP = 1e-7
 MAX_MONOMIALS = 1_000_000
 MAX_ITERATIONS = 300
 CONVERGED, EXHAUSTED = 1e-9, 1e-16  # the values of mu between which a proof is sought
-REACH = 100  # see `_lower_bound`
+REACH = 100  # where nothing else bounds an optimum, it may be this many times the size of the fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,15 +121,25 @@ def _certified(
     reach = float(np.abs(centred).max())
     if box and reach > 0.5:  # by rounding error
         coefficients, centred = coefficients / (2 * reach), centred / (2 * reach)
+    length = max(float(np.linalg.norm(coefficients)), 1)
     coefficients[0] += 0.5
     values = centred + 0.5
     objective = float(sample.zeros @ np.abs(values) + sample.ones @ np.abs(values - 1))
     if not box:
         masses = sample.zeros + sample.ones
         dual = np.clip(dual, -masses, masses)
-    bound = max(sample.bayes_error, _lower_bound(sample, space, box, dual, reach))
+    bound = _lower_bound(sample, space, box, dual, reach)
+    if space.rank < len(design.basis):
+        # The monomials that were set aside as dependent may only be very nearly so.
+        missed = design.moments(dual - _project(space, dual))
+        bound -= float(np.linalg.norm(missed)) * REACH * length
+    bound = max(sample.bayes_error, bound)
     polynomial = Polynomial(design.basis, coefficients, design.parities)
     return L1Fit(polynomial, values, objective, min(bound, objective), dual, iterations)
+
+
+def _project(space: Space, vector: Floats) -> Floats:
+    return space.matrix.values(space.least_squares(vector))
 
 
 def _lower_bound(sample: Sample, space: Space, box: bool, dual: Floats, reach: float) -> float:
@@ -140,7 +150,7 @@ def _lower_bound(sample: Sample, space: Space, box: bool, dual: Floats, reach: f
     for the projection r of y on the span of the basis.
     """
     bound = np.minimum(sample.ones - dual / 2, sample.zeros + dual / 2).sum()
-    leak = np.abs(space.matrix.values(space.least_squares(dual)))
+    leak = np.abs(_project(space, dual))
     if box:
         return float(bound - leak.sum() / 2)
     # An optimum is no worse than the constant 1/2, so its sum of mass * |q| is at most 1. At points

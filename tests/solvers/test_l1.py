@@ -187,6 +187,16 @@ def test_a_fit_without_a_proof_raises(monkeypatch):
         solve_l1(Sample.of(all_points(2), [0, 1, 1, 1], [40, 30, 29, 1]), l1_basis(2, 1), False)
 
 
+@both_programs
+@pytest.mark.parametrize("n", [40, 45, 50])
+def test_nearly_dependent_columns_get_no_false_bound(n, box):
+    """This triangular system has an exact solution, with coefficients that grow exponentially."""
+    X = np.vstack([np.zeros(n), sum(np.eye(n, k=-k) for k in (0, 1, 3))])
+    sample = Sample.of(X, np.random.default_rng(1).integers(2, size=n + 1))
+    with pytest.raises(SolverError):
+        solve_l1(sample, l1_basis(n, 1), box)
+
+
 def test_large_bases_are_refused_with_the_count_and_the_degree_that_fits():
     with pytest.raises(InputError, match=r"15,948,861,216 monomials.*degree 2 would fit"):
         l1_basis(287, 5)
