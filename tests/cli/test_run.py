@@ -36,6 +36,13 @@ def test_a_sweep_ends_with_means_over_seeds_also_when_resumed(capsys):
     assert tally.startswith("first: 6 already stored")
 
 
+def test_a_long_table_merges_its_last_axis_and_says_so(capsys):
+    assert main(["run", "-m", "n=4", "noise.rate=0.1,0.2", "m=range(50,75)"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[1:3] for line in lines[2:4]] == [["0.1", "25"], ["0.2", "25"]]
+    assert lines[4] == "Each row averages over m."
+
+
 def test_three_failures_of_ten_are_all_named(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (tmp_path / "flaky.py").write_text("def run(config): return {'x': 1 / (config['seed'] % 4)}")
@@ -79,6 +86,7 @@ def test_three_failures_of_ten_are_all_named(tmp_path, capsys, monkeypatch):
         ("--config-dir absent", "no folder"),
         ("--cfg job colour=pink", "colour"),
         ("--cfg job --package colour", "colour"),
+        ("+hydra.job.env_set.A=a", "need a hydra/launcher"),
         ("--loud", "--loud"),
         ("hydra.sweeper._target_=other.Sweeper", "cannot be replaced"),
     ],

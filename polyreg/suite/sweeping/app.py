@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hydra import version
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
@@ -29,6 +30,7 @@ SWEEPERS = (
 @contextmanager
 def application(config_dir: str | None = None) -> Iterator[Hydra]:
     """Hydra over our configs. A file in `config_dir` wins over a packaged one of its name."""
+    version.setbase("1.3")
     search_path = create_config_search_path("pkg://polyreg.conf")
     folders = [Path.cwd()]
     if config_dir is not None:

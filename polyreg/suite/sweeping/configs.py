@@ -71,18 +71,21 @@ class _Template:
 
 
 def _is_plain(axis: Axis, axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> bool:
-    """Whether the axis only puts scalars under a key that no other override touches."""
-    key = f"{axis[0].key}."
-    others = [f"{other[0].key}." for other in axes if other is not axis]
-    if any(key.startswith(other) or other.startswith(key) for other in others):
-        return False
-    if any(isinstance(each.value, dict | list) or "${" in each.line for each in axis):
-        return False
-    group = axis[0].key.partition("@")[0]
-    hydra = master.hydra
-    return not loader.get_group_options(
-        group, None, hydra.job.config_name, list(hydra.overrides.hydra)
-    )
+    """Whether the axis only puts scalars under a key that no other override's value touches."""
+
+    def chooses_option(axis: Axis) -> bool:  # Hydra makes these choices before it sets any value
+        group, hydra = axis[0].key.partition("@")[0], master.hydra
+        options = loader.get_group_options(
+            group, None, hydra.job.config_name, list(hydra.overrides.hydra)
+        )
+        return bool(options) and not any(isinstance(each.value, dict) for each in axis)
+
+    def overlaps(other: Axis) -> bool:
+        shorter, longer = sorted((f"{axis[0].key}.", f"{other[0].key}."), key=len)
+        return other is not axis and longer.startswith(shorter) and not chooses_option(other)
+
+    is_scalar = not any(isinstance(each.value, dict | list) or "${" in each.line for each in axis)
+    return is_scalar and not chooses_option(axis) and not any(map(overlaps, axes))
 
 
 def _without_hydra(config: DictConfig) -> DictConfig:

@@ -36,11 +36,8 @@ def first_mistake(jobs: Sequence[Job], sources: Sources) -> str | None:
             if check := getattr(inspect.getmodule(runner), "check", None):
                 check(deepcopy(job.config))
         except (Exception, SystemExit) as error:
-            return (
-                one_line(error)
-                + _origin(error)
-                + (f" (in the job {label(job)})" if job.swept else "")
-            )
+            where = f" (in the job {label(job)})" if job.swept else ""
+            return one_line(error) + _origin(error) + where
     return None
 
 

@@ -1,26 +1,15 @@
-import json
-import subprocess
-import sys
+from unittest.mock import patch
 
 import pytest
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import OmegaConf
 
 from polyreg import InputError
 from polyreg.suite.job import SWEEP_KEYS
 from polyreg.suite.sweeping import compose
+from polyreg.suite.sweeping.app import application
 
-STOCK = """
-import json, hydra
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import OmegaConf
-
-@hydra.main(config_path="pkg://polyreg.conf", config_name="config", version_base="1.3")
-def main(config):
-    with open("stock.jsonl", "a") as file:
-        choices = dict(HydraConfig.get().runtime.choices)
-        print(json.dumps([OmegaConf.to_container(config, resolve=True), choices]), file=file)
-
-main()
-"""
 OVERLAY = """# @package _global_
 defaults:
   - toy
@@ -33,6 +22,26 @@ hydra:
       concept.terms: 2,3
       seed: range(5)
 """
+
+
+def stock_jobs(overrides, folder):
+    """What the basic sweeper and launcher hand to a task function."""
+    jobs = []
+
+    def task(config):
+        plain = OmegaConf.to_container(config, resolve=True)
+        choices = HydraConfig.get().runtime.choices
+        jobs.append(
+            (
+                {key: value for key, value in plain.items() if key not in SWEEP_KEYS},
+                {key: value for key, value in choices.items() if not key.startswith("hydra/")},
+            )
+        )
+
+    stock = ["hydra/sweeper=basic", "hydra/job_logging=none", "hydra/hydra_logging=none"]
+    with application(str(folder)) as hydra:
+        hydra.multirun("config", task, [*stock, *overrides], with_log_configuration=False)
+    return [job for index, job in enumerate(jobs) if job not in jobs[:index]]
 
 
 @pytest.mark.parametrize(
@@ -48,25 +57,22 @@ hydra:
     ],
 )
 def test_the_configs_are_those_of_hydras_own_sweeper(bench, words):
-    bench.write("stock.py", STOCK)
     bench.write("experiment/overlay.yaml", OVERLAY)
     overrides = bench.toy(words)
     if "experiment=overlay" in overrides:
         overrides.remove("experiment=toy")
-    command = [sys.executable, "stock.py", "-m", "-cd", ".", "hydra/sweeper=basic", *overrides]
-    subprocess.run(command, cwd=bench.folder, check=True, capture_output=True)
-    expected = []
-    for line in (bench.folder / "stock.jsonl").read_text().splitlines():
-        config, choices = json.loads(line)
-        job = (
-            {key: value for key, value in config.items() if key not in SWEEP_KEYS},
-            {key: value for key, value in choices.items() if not key.startswith("hydra/")},
-        )
-        if job not in expected:
-            expected.append(job)
-
+    expected = stock_jobs(overrides, bench.folder)
     assert len(expected) >= 4
     assert [(job.config, job.choices) for job in bench.sweep(overrides).jobs] == expected
+
+
+def test_hydra_composes_once_for_each_choice_of_groups(bench):
+    original = ConfigLoaderImpl.load_sweep_config
+    with patch.object(
+        ConfigLoaderImpl, "load_sweep_config", autospec=True, side_effect=original
+    ) as spy:
+        result = bench.sweep(bench.toy("noise=none,random noise.rate=0.1,0.2 seed=range(3)"))
+    assert (len(result.jobs), spy.call_count) == (12, 2)
 
 
 def test_swept_holds_what_varies(bench):
