@@ -36,4 +36,8 @@ CLAIM = inequality_claim(
     "log n are learnt from random examples in time n^O(log(n)/ε).",
     method="On 4 bits, w is the least width of any formula. The degree needed is the least with "
     "weight at most ε/2 above it, which is the premise of Theorem 5.4.",
+    notes=(
+        "The corollary's degree is below n only for the narrowest formulas here, so the evidence "
+        "for it is the first inequality together with Proposition 5.6.",
+    ),
 )

@@ -1,7 +1,7 @@
 """What the lecture's deterministic claims share: each says that a measure is at most a bound.
 
 A run takes one `family` of functions at one `level` (a depth, a width, a degree), and logs for
-each part of the claim its cases, its violations and its tightest case. The family `all` is every
+each part of the claim its cases, its violations and its tightest cases. The family `all` is every
 function of 4 bits; `random` is `functions` draws on `n` bits.
 """
 
@@ -32,6 +32,7 @@ from polyreg.theory.fourier import set_sizes, spectrum, weight_by_level
 
 ALL = census(4)
 ROUNDING = 1e-12  # most quantities here are dyadic, and so exact
+SLICES = 6  # of the bound's range; a run keeps the tightest case in each
 Labels = Mapping[str, tuple[str, str]]  # for each part, the names of its measure and of its bound
 
 
@@ -97,22 +98,22 @@ def compared(**parts: tuple[ArrayLike, ArrayLike]) -> Metrics:
         measures, bounds = np.broadcast_arrays(*map(np.atleast_1d, pair))
         metrics[f"{part}.cases"] = len(measures)
         metrics[f"{part}.violations"] = int(np.count_nonzero(~(measures <= bounds + ROUNDING)))
-        if len(measures):
-            ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
-            tightest = np.lexsort([bounds, ratios])[-1]
-            metrics[f"{part}.measure"] = float(measures[tightest])
-            metrics[f"{part}.bound"] = float(bounds[tightest])
+        ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
+        slices = np.ceil(SLICES * bounds / bounds.max(initial=ROUNDING)).clip(1, SLICES)
+        for number in np.unique(slices).astype(int):
+            tightest = np.where(slices == number, ratios, -np.inf).argmax()
+            metrics[f"{part}.measure.{number}"] = float(measures[tightest])
+            metrics[f"{part}.bound.{number}"] = float(bounds[tightest])
     return metrics
 
 
 def judge(labels: Labels, runs: pd.DataFrame) -> Finding:
     rows = []
     for part, (measure, limit) in labels.items():
-        cases = _cases(runs, part)
+        cases = _tightest(runs, part)
         ratios = (cases.measure / cases.bound)[cases.bound > ROUNDING]
-        rows.append(
-            (f"{measure} ≤ {limit}", cases.cases.sum(), cases.violations.sum(), ratios.max())
-        )
+        counts = runs[[f"{part}.cases", f"{part}.violations"]].sum()
+        rows.append((f"{measure} ≤ {limit}", *counts, ratios.max()))
     table = pd.DataFrame(rows, columns=["inequality", "cases", "violations", "largest ratio"])
     summary = f"{table.violations.sum():,.0f} violations in {table.cases.sum():,.0f} cases."
     return Finding(always(table.violations[table.cases > 0] == 0), summary, table)
@@ -122,7 +123,7 @@ def figure(labels: Labels, runs: pd.DataFrame) -> Figure:
     columns = 2 if len(labels) == 4 else min(3, len(labels))
     picture, grid = panels(-(-len(labels) // columns), columns)
     for axes, (part, (measure, limit)) in zip(grid.flat, labels.items(), strict=True):
-        cases = _cases(runs, part)
+        cases = _tightest(runs, part)
         for series, (family, name) in enumerate(_families(runs).items()):
             shown = cases[cases.family == family]
             look = {"color": COLOURS[series], "markersize": 8.5 - 4 * series, "label": name}
@@ -130,7 +131,7 @@ def figure(labels: Labels, runs: pd.DataFrame) -> Figure:
         ends = [0, cases.bound.max()]
         bound(axes, ends, ends, "equality")
         axes.set(xlabel=limit, ylabel=measure)
-    picture.suptitle("The tightest case of each run")
+    picture.suptitle("The cases nearest to the bound")
     shared_legend(picture)
     return picture
 
@@ -147,6 +148,9 @@ def _families(runs: pd.DataFrame) -> dict[str, str]:
     return {"all": "all functions of 4 bits", "random": f"random, on {runs.n.max()} bits"}
 
 
-def _cases(runs: pd.DataFrame, part: str) -> pd.DataFrame:
-    names = {f"{part}.{name}": name for name in ("cases", "violations", "measure", "bound")}
-    return runs.reindex(columns=["family", *names]).rename(columns=names)
+def _tightest(runs: pd.DataFrame, part: str) -> pd.DataFrame:
+    slices = [
+        runs.reindex(columns=["family", f"{part}.measure.{number}", f"{part}.bound.{number}"])
+        for number in range(1, SLICES + 1)
+    ]
+    return pd.concat(one.set_axis(["family", "measure", "bound"], axis=1) for one in slices)

@@ -32,5 +32,8 @@ CLAIM = inequality_claim(
     "learnt from random examples in time n^O(log(n)/ε).",
     method="On 4 bits, d is the least depth of any tree. The degree needed is the least with "
     "weight at most ε/2 above it, which is the premise of Theorem 5.4.",
-    notes=("The corollary can do without 1/ε: a tree of depth d has no weight above level d.",),
+    notes=(
+        "The corollary's degree is below n only for the shallowest trees here. It can do without "
+        "1/ε: a tree of depth d has no weight above level d, as the third inequality shows.",
+    ),
 )

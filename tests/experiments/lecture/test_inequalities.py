@@ -18,7 +18,9 @@ def test_violations_are_counted_and_the_worst_is_kept():
     assert compared(x=([1, 5, 4], [2, 4, 4])) == {
         "x.cases": 3,
         "x.violations": 1,
-        "x.measure": 5,
-        "x.bound": 4,
+        "x.measure.3": 1,
+        "x.bound.3": 2,
+        "x.measure.6": 5,
+        "x.bound.6": 4,
     }
     assert compared(x=([np.nan], 1))["x.violations"] == 1
