@@ -23,5 +23,5 @@ def main(arguments: list[str]) -> int:
         runs, source = find_runs(store, options.name)
     write_csv(runs, options.output)
     # On stderr, so that the table can go to /dev/stdout.
-    print(f"Wrote {len(runs):,} runs from {source} to {options.output}", file=sys.stderr)
+    print(f"Wrote {options.output} from {source} (runs: {len(runs):,})", file=sys.stderr)
     return 0

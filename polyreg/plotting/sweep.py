@@ -10,7 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from polyreg.errors import InputError
 from polyreg.io.frames import rank
@@ -88,12 +88,12 @@ def _drawable(runs: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 
 
 def _positions(x: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Where each run goes along x, and the ticks' words if x is not a number."""
-    if is_axis(x):
+    """Where each run goes along x, and the ticks' words if x has no scale."""
+    if is_axis(x) and x.nunique() > 1:
         return x.astype(float), []
-    texts = x.astype(object).map(_text)
-    words = list(dict.fromkeys(map(_text, sorted(x.drop_duplicates(), key=rank))))
-    return texts.map({word: place for place, word in enumerate(words)}), words
+    codes, values = pd.factorize(x, use_na_sentinel=False)
+    order = sorted(range(len(values)), key=lambda code: rank(values[code]))
+    return pd.Series(np.argsort(order)[codes], x.index), [_text(values[code]) for code in order]
 
 
 def _groups(runs: pd.DataFrame, names: Sequence[str]) -> list[tuple[str, pd.DataFrame]]:
@@ -134,11 +134,21 @@ def _series(runs: pd.DataFrame, layout: Layout, spread_out: bool) -> list[_Serie
 
 def _references(runs: pd.DataFrame, layout: Layout) -> list[str]:
     """opt where all runs know it, else its bracket; and the bound."""
-    if layout.y not in ERRORS or (layout.scatter and layout.x not in ("opt", "examples")):
+    if layout.y not in ERRORS or (layout.scatter and layout.x != "opt"):
         return []
     known = "opt" in runs and runs["opt"].notna().all()
     names = ["opt"] if known or "opt_lower" not in runs else ["opt_lower", "opt_upper"]
-    return [name for name in [*names, "bound"] if name in runs and name != layout.x]
+    names = [name for name in [*names, "bound"] if name in runs and name != layout.x]
+    if layout.scatter:  # nothing is averaged, so a line needs one value at each x
+        points = _points(runs, layout)
+        return [name for name in names if (points[name].std().fillna(0) < 1e-9).all()]
+    return names
+
+
+def _points(runs: pd.DataFrame, layout: Layout) -> Any:
+    """The runs, grouped by their panel, colour and place along x."""
+    roles = dict.fromkeys(["@x", *filter(None, [layout.hue]), *layout.panels])
+    return runs.groupby(list(roles), dropna=False, sort=False)
 
 
 def _draw_series(
@@ -147,7 +157,8 @@ def _draw_series(
     style: dict[str, Any] = {"color": series.colour, "marker": series.marker}
     label = _wrapped(series.label, 40)
     if layout.scatter:
-        axes.plot(runs["@x"], runs["@y"], linestyle="none", alpha=0.6, label=label, **style)
+        x = runs["@x"] + series.offset
+        axes.plot(x, runs["@y"], linestyle="none", alpha=0.6, label=label, **style)
         return
     spread = runs.groupby("@x")["@y"].agg(["mean", "min", "max"])
     x = spread.index + series.offset
@@ -174,6 +185,8 @@ def _draw_reference(
     for points, owners in sharing.items():
         x, y = np.array(points).T
         whose = ", ".join(series.label.partition("=")[2] for series in owners)
+        if len(sharing) > 3 and len(owners) == 1:  # one entry in the legend stands for them all
+            whose = "of each colour"
         is_common = len(owners) == len(here)
         style: dict[str, Any] = {
             "label": name if is_common else _wrapped(f"{name} ({whose})", 40),
@@ -198,6 +211,8 @@ def _scale_x(all_axes: Sequence[Axes], positions: pd.Series, words: Sequence[str
                 axes.tick_params("x", labelrotation=90 if len(words) > 5 else 20)
     elif positions.min() > 0 and positions.max() >= 30 * positions.min():
         first.set_xscale("log")
+        first.xaxis.set_major_formatter("{x:g}")
+        first.xaxis.set_minor_formatter(NullFormatter())
     elif (positions % 1 == 0).all():
         first.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
 
@@ -206,8 +221,7 @@ def _key(runs: pd.DataFrame, layout: Layout, references: Sequence[str]) -> str:
     """How to read the marks."""
     if layout.scatter:
         return "One point a run."
-    roles = dict.fromkeys(["@x", *filter(None, [layout.hue]), *layout.panels])
-    sizes = runs.groupby(list(roles), dropna=False, sort=False).size()
+    sizes = _points(runs, layout).size()
     low, high = sizes.min(), sizes.max()
     count = f"{high:,}" if low == high else f"{low:,} to {high:,}"
     key = "One run a point." if high == 1 else f"Mean and range of {count} runs a point."
@@ -224,11 +238,14 @@ def _annotate(figure: Figure, title: str, notes: Sequence[str]) -> None:
     legend = figure.legends[0]
     legend.set_title(text)
     legend.get_title().set_fontsize(8.5)
-    figure.set_size_inches(width, height - 0.3 + legend.get_window_extent().height / figure.dpi)
+    box = legend.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
+    figure.set_size_inches(max(width, box.width + 0.2), height - 0.3 + box.height)
 
 
 def _text(value: object) -> str:
-    return "unset" if pd.isna(value) else str(value)
+    if pd.isna(value):
+        return "unset"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -75,6 +75,7 @@ def test_points_are_means_of_all_runs_in_a_band_of_their_range():
     band = axes.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == {*map(min, errors), *map(max, errors)}
     assert axes.get_xscale() == "log"
+    assert {"10", "100", "1000"} <= {tick.get_text() for tick in axes.get_xticklabels()}
 
 
 def test_learners_with_different_bounds_get_a_line_each():
@@ -99,9 +100,17 @@ def test_mixed_and_missing_values_of_x_each_get_a_tick():
 
 
 def test_a_measured_x_shows_every_run():
-    runs = grid(rate=[0.1, 0.2], seed=range(3))
+    runs = grid(rate=[0.1, 0.2], seed=range(3)).eval("opt = rate")
     points = lines_of(figure_of(runs, x="opt").axes[0])["true_error"]
     assert points == runs[["opt", "true_error"]].to_numpy().tolist()
+
+
+def test_a_measured_x_never_averages_the_bound():
+    runs = (
+        grid(rate=[0.1, 0.2], epsilon=[0.1, 0.2]).eval("opt = rate").eval("bound = opt + epsilon")
+    )
+    assert "bound" not in lines_of(figure_of(runs, x="opt").axes[0])
+    assert "bound" in lines_of(figure_of(runs, x="opt", col="epsilon").axes[0])
 
 
 def test_the_figure_says_what_is_left_out_and_when_the_code_differs():

@@ -70,7 +70,7 @@ def _upgrade(path: Path) -> None:
         migrated = Path(folder, path.name)
         _copy(path, migrated)
         try:
-            _upgrade_db(create_engine(uri_of(migrated), poolclass=NullPool))
+            _upgrade_db(create_engine(uri_of(migrated), poolclass=NullPool))  # type: ignore[no-untyped-call]
         except CommandError as error:
             raise InputError(f"{path} is from a newer MLflow; upgrade polyreg ({error})") from None
         with replacing(backup) as scratch:
@@ -92,4 +92,5 @@ def _revision(path: Path) -> str:
 def _build_tables(path: Path) -> None:
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-    SqlAlchemyStore(uri_of(path), f"{ARTIFACT_ROOT}/").engine.dispose()
+    store = SqlAlchemyStore(uri_of(path), f"{ARTIFACT_ROOT}/")  # type: ignore[no-untyped-call]
+    store.engine.dispose()

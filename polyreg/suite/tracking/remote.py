@@ -18,7 +18,7 @@ from polyreg.suite.tracking.record import RECORD_TAG, SWEEP_TAG, Record
 
 Item = TypeVar("Item")
 
-# MLflow's own defaults retry for minutes. The user's settings win over ours.
+# MLflow's own defaults retry for minutes. After the probe, the user's settings win over ours.
 _PROBE = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}
 _DEFAULTS = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "1"}
 _OURS = f"tags.`{RECORD_TAG}0` != ''"
@@ -27,7 +27,7 @@ _OURS = f"tags.`{RECORD_TAG}0` != ''"
 class Remote:
     def __init__(self, uri: str) -> None:
         self.location = _without_password(uri)
-        with patch.dict(os.environ, {**_PROBE, **os.environ}):
+        with patch.dict(os.environ, _PROBE):
             self._client = MlflowClient(uri)
             self._client.search_experiments(max_results=1)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 from filelock import FileLock, Timeout
 
 from polyreg.errors import InputError
-from polyreg.suite.job import Outcome
+from polyreg.suite.job import Metrics, Outcome
 from polyreg.suite.tracking.embedded import Embedded
 from polyreg.suite.tracking.names import check_name
 from polyreg.suite.tracking.record import SWEEP_TAG, Record, latest_per_job
@@ -63,10 +63,13 @@ class Experiment:
     backend: Backend
     id: str
 
-    def finished_keys(self) -> set[str]:
-        """The jobs whose latest run succeeded."""
+    def finished_metrics(self) -> dict[str, Metrics]:
+        """The metrics of each job whose latest run succeeded, by the job's key."""
         latest = latest_per_job(self.backend.read(self.id))
-        return {record.job_key for record in latest if record.traceback is None}
+        return {record.job_key: record.metrics for record in latest if record.traceback is None}
+
+    def finished_keys(self) -> set[str]:
+        return set(self.finished_metrics())
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
         self.backend.write(self.id, [Record.of(outcome) for outcome in outcomes])
