@@ -1,6 +1,8 @@
 defaults:
   - _self_
   - concept: tree
+  - optional target: null # any option of `concept`, to draw the planted concept from
+  - ${target_file:${target}}@target
   - marginal: uniform
   - noise: random
   - learner: best_t
@@ -13,6 +15,7 @@ epsilon: 0.1
 delta: 0.05
 seed: 0
 trials: 1 # samples drawn from the run's one problem; the metrics are their means
+opt_time_limit: 10 # seconds to search for opt; after that a run logs only a bracket
 
 runner:
   _target_: polyreg.suite.learning.run

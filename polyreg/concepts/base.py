@@ -2,11 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polyreg.checks import number_between
+from polyreg.concepts.search import Optimum, Search, SearchOver
 from polyreg.cube.bits import Bits, as_bits
+from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 
 
@@ -55,3 +59,37 @@ class ConceptClass(ABC):
 
     def check(self, n: int) -> None:  # noqa: B027 (most classes suit every n)
         """Refuse an n for which `sample` cannot draw a concept."""
+
+    def optimum(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        time_limit: float | None = None,
+    ) -> Optimum[Concept]:
+        """The least weighted error rate in the class, and a concept that has it.
+
+        After `time_limit` seconds the answer is a bracket, `lower` to `upper`, around that rate.
+        """
+        return self.optimum_on(Sample.of(X, y, sample_weight), time_limit)
+
+    def optimum_on(
+        self, sample: Sample, time_limit: float | None = None, known: Concept | None = None
+    ) -> Optimum[Concept]:
+        """The same on merged rows or a distribution. `known` is a member of the class to beat."""
+        if time_limit is not None:
+            time_limit = number_between("time_limit", time_limit, 0, np.inf)
+        search = Search(sample, time_limit, self.first_guess(sample))
+        with suppress(SearchOver):
+            if known is not None:
+                search.offer(known)
+            search.tick()
+            self.search(search)
+        return search.optimum
+
+    def first_guess(self, sample: Sample) -> Concept:
+        """A member of the class that costs nothing to find."""
+        return self.sample(sample.n, np.random.default_rng(0))
+
+    def search(self, search: Search[Concept]) -> None:  # noqa: B027 (a class may have none)
+        """Narrow the bracket, which starts from the Bayes error and the first guess."""

@@ -7,7 +7,9 @@ import numpy as np
 
 from polyreg.checks import whole_number
 from polyreg.concepts.base import Concept, ConceptClass
+from polyreg.concepts.search import Search
 from polyreg.cube.bits import Bits
+from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 
 Literal = tuple[int, int]  # (j, b) is true where x_j = b
@@ -77,6 +79,14 @@ class DNFs(ConceptClass):
 
     def max_degree(self, n: int) -> int:
         return min(n, self.terms * (self.width or n))
+
+    def first_guess(self, sample: Sample) -> Concept:
+        return DNF(((),) if sample.ones.sum() > sample.zeros.sum() else ())
+
+    def search(self, search: Search[Concept]) -> None:
+        from polyreg.concepts.dnf_search import search_dnfs  # which imports this module
+
+        search_dnfs(search, self.terms, self.width or search.sample.n)
 
     def check(self, n: int) -> None:
         if whole_number("n", n, 1) < (self.width or 1):

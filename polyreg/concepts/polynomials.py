@@ -14,9 +14,11 @@ import numpy as np
 from scipy.linalg import hadamard
 
 from polyreg.checks import whole_number
-from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.base import Concept, ConceptClass
 from polyreg.concepts.juntas import Junta
+from polyreg.concepts.search import Search
 from polyreg.cube.bits import Bits, all_points, table_indices
+from polyreg.cube.sample import Sample
 from polyreg.cube.transforms import walsh_hadamard
 from polyreg.errors import InputError
 
@@ -45,6 +47,14 @@ class BooleanPolynomials(ConceptClass):
 
     def max_degree(self, n: int) -> int:
         return min(n, self.degree)
+
+    def first_guess(self, sample: Sample) -> Concept:
+        return Junta.best_constant(sample)
+
+    def search(self, search: Search[Concept]) -> None:
+        from polyreg.concepts.polynomial_search import search_polynomials  # imports this module
+
+        search_polynomials(search, self.degree)
 
     def check(self, n: int) -> None:
         if self.max_degree(whole_number("n", n, 1)) > MAX_DRAWN_BITS:
@@ -75,13 +85,13 @@ def _draw(points: Bits, degree: int, rng: np.random.Generator) -> Bits:
 def _small_table(degree: int, max_bits: int, rng: np.random.Generator) -> Bits:
     if degree == 3 and max_bits >= 6 and rng.random() < 0.25:
         return _kushilevitz_table()
-    tables = _tables_of_degree(degree, min(max_bits, LISTED_BITS))
+    tables = tables_of_degree(degree, min(max_bits, LISTED_BITS))
     table: Bits = tables[rng.integers(len(tables))]
     return table
 
 
 @cache
-def _tables_of_degree(degree: int, k: int) -> Bits:
+def tables_of_degree(degree: int, k: int) -> Bits:
     tables = all_points(2**k)
     present = (tables @ hadamard(2**k, dtype=np.float64)) != 0
     degrees = (present * np.bitwise_count(np.arange(2**k))).max(axis=1)

@@ -9,7 +9,9 @@ import numpy as np
 from polyreg.checks import whole_number
 from polyreg.concepts.base import Concept, ConceptClass
 from polyreg.concepts.dnf import Term
+from polyreg.concepts.search import Search
 from polyreg.cube.bits import Bits
+from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 
 MAX_DEPTH = 16  # of a complete tree that `sample` draws
@@ -113,6 +115,15 @@ class DecisionTrees(ConceptClass):
     def max_degree(self, n: int) -> int:
         by_size = n if self.size is None else self.size - 1
         return min(n, by_size, n if self.depth is None else self.depth)
+
+    def first_guess(self, sample: Sample) -> Concept:
+        return Leaf(int(sample.ones.sum() > sample.zeros.sum()))
+
+    def search(self, search: Search[Concept]) -> None:
+        from polyreg.concepts.tree_search import search_trees  # which imports this module
+
+        depth = self.max_degree(search.sample.n)
+        search_trees(search, depth, self.size or 2**depth)
 
     def check(self, n: int) -> None:
         whole_number("n", n, 1)

@@ -48,16 +48,22 @@ class Marginal(ABC):
     def is_uniform(self) -> bool:
         return False
 
+    def masses_on(self, variables: Sequence[int]) -> Floats:
+        """The joint distribution of a few bits, given in rising order, as a truth table."""
+        raise InputError(f"{type(self).__name__} does not give the distribution of a few bits")
+
+    def separation(self, degree: int) -> float:
+        """Two different Boolean functions of at most this degree differ on at least this mass."""
+        return 0.0
+
 
 class CubeMarginal(Marginal):
     """A marginal whose support is listed as the whole cube, where that is small enough."""
 
-    @abstractmethod
-    def masses(self) -> Floats:
-        """The probabilities of all 2^n points, in truth-table order."""
-
     def support(self) -> tuple[Bits, Floats] | None:
-        return None if self.support_size is None else (all_points(self.n), self.masses())
+        if self.support_size is None:
+            return None
+        return all_points(self.n), self.masses_on(range(self.n))
 
     @property
     def support_size(self) -> int | None:
@@ -85,9 +91,13 @@ class Product(CubeMarginal):
     def means(self) -> Floats:
         return self.biases
 
-    def masses(self) -> Floats:
+    def separation(self, degree: int) -> float:
+        """Fix all bits outside a longest monomial of the difference. It stays nonzero."""
+        return float(np.sort(np.minimum(self.biases, 1 - self.biases))[:degree].prod())
+
+    def masses_on(self, variables: Sequence[int]) -> Floats:
         masses = np.ones(1)
-        for bias in self.biases:
+        for bias in self.biases[list(variables)]:
             masses = np.concatenate([masses * (1 - bias), masses * bias])
         return masses
 
@@ -111,9 +121,11 @@ class MarkovChain(CubeMarginal):
     def means(self) -> Floats:
         return np.full(self.n, 0.5)
 
-    def masses(self) -> Floats:
-        points = np.arange(2**self.n)
-        masses: Floats = self._changes.masses()[(points ^ (points << 1)) % len(points)]
+    def masses_on(self, variables: Sequence[int]) -> Floats:
+        differ = (1 - (2 * self.stay - 1) ** np.diff(variables)) / 2
+        changes = Product(len(variables), [0.5, *differ]).masses_on(range(len(variables)))
+        points = np.arange(len(changes))
+        masses: Floats = changes[(points ^ (points << 1)) % len(points)]
         return masses
 
     @property

@@ -1,22 +1,64 @@
-"""opt: the least true error of any concept in the problem's class."""
+"""opt: the least true error of any concept in the problem's class.
+
+With the planted concept f in the class, and flips of mass rho, opt = rho in two cases at any n.
+If no flip rate exceeds 1/2, no function beats f. If every other concept differs from f on a mass
+of 2 rho or more, each errs at least 2 rho - rho. Otherwise the class searches the distribution.
+"""
+
+from time import monotonic
 
 import numpy as np
 
+from polyreg.concepts.base import Concept
+from polyreg.concepts.linear_bound import boxed_fit
+from polyreg.concepts.search import EXACT, ROUNDING
+from polyreg.cube.sample import Sample
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.problem import Problem
 
-ROUNDING = 1e-12  # the error of a sum of probabilities
+__all__ = ["ROUNDING", "TIME_LIMIT", "opt_of"]
+
+TIME_LIMIT = 10.0
 
 
-def opt_of(problem: Problem, rng: np.random.Generator) -> Estimate:
-    """opt, or a bracket around it: from the Bayes error to the planted concept's error."""
+def opt_of(
+    problem: Problem, rng: np.random.Generator, time_limit: float | None = TIME_LIMIT
+) -> Estimate:
+    """opt, or a bracket around it whose `value` is the best error found."""
     flips = problem.flips
-    if flips.at_most_half and flips.mass is not None:
-        return Estimate.exactly(flips.mass)
+    if problem.is_member and flips.mass is not None:
+        degree = problem.concept_class.max_degree(problem.n)
+        if flips.at_most_half or 2 * flips.mass <= problem.marginal.separation(degree):
+            return Estimate.exactly(flips.mass)
+    if problem.population is not None:
+        return _searched(problem, problem.population, time_limit)
+    return _unlisted(problem, rng)
+
+
+def _searched(problem: Problem, population: Sample, time_limit: float | None) -> Estimate:
+    """If the search leaves a bracket, what remains of the time goes to the boxed LP."""
+    started, concept_class, planted = monotonic(), problem.concept_class, problem.concept
+    known = planted if problem.is_member and isinstance(planted, Concept) else None
+    found = concept_class.optimum_on(population, time_limit and 0.8 * time_limit, known)
+    lower, upper = found.lower, found.upper
+    if problem.is_member:
+        upper = min(upper, population.error(planted(population.points)))
+    seconds = np.inf if time_limit is None else time_limit - (monotonic() - started)
+    degree = concept_class.max_degree(problem.n)
+    if upper - lower > EXACT and (fit := boxed_fit(population, degree, seconds)):
+        lower = max(lower, fit.lower_bound)
+    return Estimate.exactly(upper) if upper - lower <= EXACT else Estimate(upper, lower, upper)
+
+
+def _unlisted(problem: Problem, rng: np.random.Generator) -> Estimate:
+    """From the Bayes error, where that is known, to the error of one member of the class."""
+    flips = problem.flips
+    if not problem.is_member:
+        member = problem.true_error(problem.concept_class.sample(problem.n, rng), rng)
+        bayes = (flips.mass or 0.0) if flips.at_most_half else 0.0
+        return Estimate(max(bayes, member.value), bayes, max(bayes, member.high))
+    if flips.mass is not None:  # every other concept errs at least its distance less this mass
+        apart = problem.marginal.separation(problem.concept_class.max_degree(problem.n))
+        return Estimate(flips.mass, max(0.0, apart - flips.mass), flips.mass)
     planted = problem.true_error(problem.concept, rng)
-    if problem.population is None:
-        return planted if flips.at_most_half else Estimate(planted.value, 0.0, planted.high)
-    bayes = problem.population.bayes_error
-    if planted.value <= bayes + ROUNDING:
-        return planted
-    return Estimate(planted.value, bayes, planted.high)
+    return planted if flips.at_most_half else Estimate(planted.value, 0.0, planted.high)

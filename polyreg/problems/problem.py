@@ -61,6 +61,7 @@ class Problem:
     concept: Hypothesis
     marginal: Marginal
     flips: Flips = NO_FLIPS
+    is_member: bool = True  # whether the planted concept is known to be in the class
 
     @property
     def n(self) -> int:

@@ -39,7 +39,10 @@ def run(config: Config) -> Metrics:
     sampling, learning, testing, ordering = (
         stream(config, purpose) for purpose in ("sample", "learner", "test", "order")
     )
-    opt, baseline_error = opt_of(problem, testing), problem.baseline_error(testing)
+    opt, baseline_error = (
+        opt_of(problem, testing, config["opt_time_limit"]),
+        problem.baseline_error(testing),
+    )
 
     trials, errors = [], []
     for _ in range(int(config["trials"])):

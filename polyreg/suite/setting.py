@@ -37,12 +37,15 @@ class Setting:
     learner: Any  # any scikit-learn classifier
     epsilon: float
     delta: float
+    target_class: ConceptClass  # where the planted concept comes from
 
     @classmethod
     def of(cls, config: Config) -> Self:
         n = whole_number("n", config["n"], 1)
         concept_class = _built(config, "concept", ConceptClass)
-        concept_class.check(n)
+        has_target = bool(config.get("target"))
+        target_class = _built(config, "target", ConceptClass) if has_target else concept_class
+        target_class.check(n)
         marginal = _built(config, "marginal", Marginal)
         if marginal.n != n:
             raise InputError(f"the marginal is over {marginal.n} bits, but n = {n}")
@@ -53,6 +56,7 @@ class Setting:
             _learner(config["learner"], concept_class, n),
             number_between("epsilon", config["epsilon"], strictly=True),
             number_between("delta", config["delta"], strictly=True),
+            target_class,
         )
 
     @property
@@ -61,8 +65,9 @@ class Setting:
 
     def problem(self, config: Config) -> Problem:
         """Draw the concept and its noise."""
-        concept = self.concept_class.sample(self.n, stream(config, "concept"))
-        clean = Problem(self.concept_class, concept, self.marginal)
+        concept = self.target_class.sample(self.n, stream(config, "concept"))
+        is_member = self.target_class == self.concept_class
+        clean = Problem(self.concept_class, concept, self.marginal, is_member=is_member)
         return replace(clean, flips=self.noise.flips(clean, stream(config, "noise")))
 
 

@@ -1,0 +1,152 @@
+"""The best DNF of s terms: list the terms that could help, then choose among them.
+
+Pairs of terms are scored by a matrix product. For more terms an integer program has a bit z_t for
+each term and a bit c_x for each point:
+
+    maximise the sum of gain(x) c_x,  with  sum of z_t <= s,
+    c_x <= sum of the z_t that accept x  where gain(x) > 0,
+    c_x >= each z_t that accepts x       where gain(x) < 0.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import LinearConstraint
+
+from polyreg.concepts.base import Concept
+from polyreg.concepts.dnf import DNF, Term, satisfies
+from polyreg.concepts.integer_program import MAX_ENTRIES, maximise_gain
+from polyreg.concepts.search import ROUNDING, Search
+from polyreg.cube.bits import Bits, Floats
+
+MAX_TERMS, MAX_CELLS = 10**6, 2 * 10**8  # of the list: terms, and terms times points
+BLOCK = 2**21  # entries of a matrix in one step
+ROUNDS = 3  # of the greedy start
+
+
+def search_dnfs(search: Search[Concept], count: int, width: int) -> None:
+    count = min(count, int((search.gains > 0).sum()))  # each term must win a point of its own
+    _start_greedily(search, count, width)
+    terms, accepted = _useful_terms(search, width)
+    if count > 2 and terms:
+        _choose_by_program(search, terms, accepted, count)
+        return
+    if count == 2:
+        _choose_pair(search, terms, accepted)
+    search.exhausted()
+
+
+def _start_greedily(search: Search[Concept], count: int, width: int) -> None:
+    """Grow each term in turn on the points that the others leave, a few times over."""
+    terms: dict[int, Term] = {}
+    points = search.sample.points
+    accepting = np.zeros(len(points), np.int64)
+    for step in range(ROUNDS * count):
+        if (place := step % count) in terms:
+            accepting -= satisfies(points, terms.pop(place))
+        if (term := _grown_term(search, search.gains * (accepting == 0), width)) is not None:
+            terms[place] = term
+            accepting += satisfies(points, term)
+            if search.sample.error(accepting) < search.upper:
+                search.offer(DNF(tuple(terms.values())))
+
+
+def _grown_term(search: Search[Concept], gains: Floats, width: int) -> Term | None:
+    """Add the literal of most FOIL gain, again and again, and keep the best prefix."""
+    rows, literals = np.flatnonzero(gains), list[tuple[int, int]]()
+    best, most = None, 0.0
+    while True:
+        search.tick()
+        if gains[rows].sum() > most:
+            best, most = tuple(sorted(literals)), gains[rows].sum()
+        weights = np.array([gains[rows].clip(0), np.abs(gains[rows])])
+        ones = np.einsum("wr,rj->wj", weights, search.sample.points[rows])
+        totals = weights.sum(axis=1)
+        wins, masses = np.hstack([totals[:, None] - ones, ones]).clip(0) + ROUNDING
+        merits = wins * np.log(wins / masses * (totals[1] + ROUNDING) / (totals[0] + ROUNDING))
+        if len(literals) == width or merits.max() <= 100 * ROUNDING:
+            return best
+        value, variable = divmod(int(merits.argmax()), search.sample.n)
+        literals.append((variable, value))
+        rows = rows[search.sample.points[rows, variable] == value]
+
+
+def _useful_terms(search: Search[Concept], width: int) -> tuple[list[Term], Bits]:
+    """The terms that may be in a better formula, and the points that each accepts.
+
+    Terms that accept the same points count once. A term that loses nothing is not narrowed, and
+    one that wins nothing is dropped. Each is offered as a formula by itself.
+    """
+    gains, ones = search.gains, search.sample.ones.sum()
+    wins, losses = gains.clip(0), (-gains).clip(0)
+    columns = search.sample.points.T[search.columns].view(bool)
+    literals = {
+        (int(j), b): bits == b
+        for j, bits in zip(search.columns, columns, strict=True)
+        for b in (0, 1)
+    }
+    level: list[tuple[Term, bytes]] = [((), np.packbits(np.ones(len(gains), bool)).tobytes())]
+    seen, useful = {level[0][1]}, {}
+    while level:
+        narrower = []
+        for term, packed in level:
+            search.tick()
+            accepted = np.unpackbits(np.frombuffer(packed, np.uint8), count=len(gains))
+            won, lost = wins @ accepted, losses @ accepted
+            if ones - won + lost < search.upper:
+                search.offer(DNF((term,)))
+            if won and search.sample.bayes_error + lost < search.upper:
+                useful[term] = accepted
+            if won and lost and len(term) < width:
+                for literal, true in literals.items():
+                    if (key := np.packbits(accepted & true).tobytes()) not in seen:
+                        seen.add(key)
+                        narrower.append((tuple(sorted((*term, literal))), key))
+            if len(seen) > min(MAX_TERMS, MAX_CELLS // len(gains)):
+                search.give_up(f"over {len(seen):,} terms on {len(gains):,} points")
+        level = narrower
+    return list(useful), np.array(list(useful.values()), np.uint8).reshape(-1, len(gains))
+
+
+def _choose_pair(search: Search[Concept], terms: list[Term], accepted: Bits) -> None:
+    """A pair gains what its terms gain, less what they share."""
+    gains, ones = search.gains, search.sample.ones.sum()
+    wins, alone = (np.einsum("tx,x->t", accepted, each) for each in (gains.clip(0), gains))
+    order, step = np.argsort(-wins), max(1, min(256, BLOCK // len(gains)))
+    for start in range(0, len(order), step):
+        firsts = order[start : start + step]
+        shared = accepted[firsts] * gains
+        for later in range(start, len(order), step):
+            search.tick()
+            seconds = order[later : later + step]
+            if ones - alone[firsts].max() - wins[seconds[0]] >= search.upper:
+                break
+            together = (
+                alone[firsts, None] + alone[seconds] - shared @ accepted[seconds].T.astype(float)
+            )
+            first, second = np.unravel_index(together.argmax(), together.shape)
+            search.offer(DNF((terms[firsts[first]], terms[seconds[second]])))
+
+
+def _choose_by_program(
+    search: Search[Concept], terms: list[Term], accepted: Bits, count: int
+) -> None:
+    gains = search.gains
+    if 2 * np.count_nonzero(accepted) > MAX_ENTRIES:
+        search.give_up(f"{count} of {len(terms):,} terms on {len(gains):,} points")
+    each_term = sparse.eye_array(len(terms), format="csr")
+    each_point = sparse.eye_array(len(gains), format="csr")
+    winning, (term, point) = np.flatnonzero(gains > 0), np.nonzero(accepted & (gains < 0))
+    matrix = sparse.block_array(
+        [
+            [sparse.csr_array(np.ones((1, len(terms)))), None],
+            [-sparse.csr_array(accepted.T[winning], dtype=float), each_point[winning]],
+            [each_term[term], -each_point[point]],
+        ]
+    )
+    limits = np.zeros(matrix.shape[0])
+    limits[0] = count
+    objective = np.concatenate([np.zeros(len(terms)), gains])
+    solution, lower = maximise_gain(search, objective, LinearConstraint(matrix, ub=limits))
+    if solution is not None:
+        search.offer(DNF(tuple(terms[t] for t in np.flatnonzero(solution[: len(terms)]))))
+    search.prove(lower)  # of the formulas left out, none beats `upper`

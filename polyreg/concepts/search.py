@@ -1,0 +1,111 @@
+"""The search for a class's best concept on a sample: a bracket that narrows until it closes.
+
+Errors are floating-point sums. A point's gain is what answering 1 there saves over answering 0,
+so a concept's error is the mass of label 1, less the gains of the points that it accepts.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import ceil, inf, lcm
+from time import monotonic
+from typing import Generic, NoReturn, TypeVar
+
+import numpy as np
+
+from polyreg.cube.bits import Bits, Ints
+from polyreg.cube.sample import Sample
+from polyreg.errors import InputError
+
+ROUNDING = 1e-12  # the error of a sum of probabilities
+EXACT = 1e-9  # a narrower bracket counts as closed
+MAX_DENOMINATOR = 10**7
+
+Found = TypeVar("Found", bound=Callable[[Bits], Bits])
+
+
+@dataclass(frozen=True)
+class Optimum(Generic[Found]):
+    """No concept of the class errs less than `lower`, and `concept` errs `upper`."""
+
+    lower: float
+    upper: float
+    concept: Found
+
+    @property
+    def is_exact(self) -> bool:
+        return self.upper - self.lower <= EXACT
+
+
+class SearchOver(Exception):
+    """The bracket has closed, or the time has run out."""
+
+
+class Search(Generic[Found]):
+    """A search offers concepts and proves lower bounds. Either may end it, as may `tick`."""
+
+    def __init__(self, sample: Sample, time_limit: float | None, first: Found) -> None:
+        self._deadline = inf if time_limit is None else monotonic() + time_limit
+        self.sample, self.gains = sample, sample.ones - sample.zeros
+        self.concept, self.upper = first, sample.error(first(sample.points))
+        self.lower = sample.bayes_error
+
+    @property
+    def optimum(self) -> Optimum[Found]:
+        is_equal = self.upper - self.lower <= ROUNDING
+        return Optimum(self.upper if is_equal else self.lower, self.upper, self.concept)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - monotonic()
+
+    def tick(self) -> None:
+        if self.upper - self.lower <= EXACT or self.seconds_left <= 0:
+            raise SearchOver
+
+    def offer(self, concept: Found) -> None:
+        error = self.sample.error(concept(self.sample.points))
+        if error < self.upper:
+            self.concept, self.upper = concept, error
+        self.tick()
+
+    def prove(self, lower: float) -> None:
+        """Take a lower bound. On counts, errors come in steps, so round it up to the next."""
+        if steps := self.denominator:
+            ones = float(self.sample.ones.sum())
+            lower = ones + ceil((lower - ones - 2 * ROUNDING) * steps) / steps
+        self.lower = max(self.lower, min(lower, self.upper))
+        self.tick()
+
+    def exhausted(self) -> None:
+        """Every concept has been offered or ruled out."""
+        self.lower = self.upper
+
+    def give_up(self, reason: str) -> NoReturn:
+        """Settle for the bracket, if the caller allowed one."""
+        if self._deadline == inf:
+            raise InputError(
+                f"{reason}: too large for an exact search; a time_limit gets a bracket"
+            )
+        raise SearchOver
+
+    @cached_property
+    def denominator(self) -> int | None:
+        """A common denominator of the gains, if they have a small one."""
+        common = 1
+        while (misses := abs(self.gains - np.rint(self.gains * common) / common)).sum() > 1e-14:
+            worst = Fraction(self.gains[misses.argmax()]).limit_denominator(MAX_DENOMINATOR)
+            if not common < (common := lcm(common, worst.denominator)) <= MAX_DENOMINATOR:
+                return None
+        return common
+
+    @cached_property
+    def columns(self) -> Ints:
+        """The variables worth reading: none is constant here, or copies or negates another."""
+        changes = self.sample.points ^ self.sample.points[0]
+        first: dict[bytes, int] = {}
+        for variable, column in enumerate(np.packbits(changes, axis=0).T):
+            if column.any():
+                first.setdefault(column.tobytes(), variable)
+        return np.array(list(first.values()), np.int64)
