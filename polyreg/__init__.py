@@ -10,6 +10,7 @@ _HOMES = {
     "DecisionTrees": "concepts.trees",
     "FourierClassifier": "learners.fourier",
     "InputError": "errors",
+    "Juntas": "concepts.juntas",
     "L1PolynomialClassifier": "learners.l1_polynomial",
     "LowDegreeClassifier": "learners.low_degree",
     "SolverError": "errors",
