@@ -8,12 +8,18 @@ _HOMES = {
     "BooleanPolynomials": "concepts.polynomials",
     "DNFs": "concepts.dnf",
     "DecisionTrees": "concepts.trees",
+    "DoublingClassifier": "learners.doubling",
+    "EhrenfeuchtHausslerClassifier": "learners.ehrenfeucht_haussler",
     "FourierClassifier": "learners.fourier",
     "InputError": "errors",
     "Juntas": "concepts.juntas",
     "L1PolynomialClassifier": "learners.l1_polynomial",
+    "LookupClassifier": "learners.lookup",
     "LowDegreeClassifier": "learners.low_degree",
+    "MOSJuntaClassifier": "learners.mos_junta",
+    "SelfTestingClassifier": "learners.self_testing",
     "SolverError": "errors",
+    "VerbeurgtClassifier": "learners.verbeurgt",
     "spectrum": "theory.fourier",
 }
 __all__ = sorted(_HOMES)
