@@ -4,10 +4,12 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from polyreg.plotting.style import COLOURS, MARKERS, THEORY
 
 BOUND_DASHES = ("--", ":", "-.")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, series: int = 0, **line: Any) -> None:
@@ -21,3 +23,32 @@ def curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, series: int = 0, **lin
 def bound(axes: Axes, x: Any, y: Any, label: str, series: int = 0) -> None:
     """A line that the theory draws."""
     axes.plot(x, y, BOUND_DASHES[series % len(BOUND_DASHES)], color=THEORY, lw=1.2, label=label)
+
+
+def level(axes: Axes, y: float, label: str, series: int = 0) -> None:
+    """A bound that is the same across the panel."""
+    axes.axhline(y, ls=BOUND_DASHES[series % len(BOUND_DASHES)], color=THEORY, lw=1.2, label=label)
+
+
+def curves(axes: Axes, runs: pd.DataFrame, x: str, y: str, by: str) -> None:
+    """A `curve` for each value of `by`. Shrinking markers keep them visible where they coincide."""
+    for series, (label, part) in enumerate(runs.groupby(by, sort=False)):
+        curve(axes, part, x, y, series, label=label, markersize=max(3.5, 7.5 - 2 * series))
+
+
+def log_scale(axes: Axes, which: str) -> None:
+    """Make "x", "y" or "xy" logarithmic, after drawing. Ticks are plain text, like all labels."""
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        axis = axes.xaxis if name == "x" else axes.yaxis
+        low, high = axes.get_xlim() if name == "x" else axes.get_ylim()
+        is_short = high < 150 * low
+        if is_short:
+            axis.set_major_locator(LogLocator(subs=(1, 3) if high > 30 * low else (1, 2, 5)))
+        is_plain = is_short or (low > 1e-4 and high < 1e4)
+        axis.set_major_formatter("{x:g}" if is_plain else _power_of_ten)
+        axis.set_minor_formatter(NullFormatter())
+
+
+def _power_of_ten(value: float, position: int) -> str:
+    return "10" + str(int(f"{value:e}".partition("e")[2])).translate(SUPERSCRIPTS)
