@@ -20,7 +20,9 @@ _HOMES = {
     "SelfTestingClassifier": "learners.self_testing",
     "SolverError": "errors",
     "VerbeurgtClassifier": "learners.verbeurgt",
+    "approximate_degree": "solvers.minimax",
     "spectrum": "theory.fourier",
+    "symmetric_approximate_degree": "solvers.minimax",
 }
 __all__ = sorted(_HOMES)
 

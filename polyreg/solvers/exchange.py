@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
-from math import lcm, pi, prod, sin
+from math import lcm, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,9 +60,14 @@ def best_polynomial(values: Sequence[int], degree: int) -> Step:
 
 
 def _first_nodes(n: int, degree: int) -> list[int]:
-    """The extrema of a Chebyshev polynomial, spread so that no two share an integer."""
-    spare = n - degree - 1
-    return [i + round(spare * sin(pi / 2 * i / (degree + 1)) ** 2) for i in range(degree + 2)]
+    """A guess: spread like charges that repel, at most one to an integer, so crowded at the ends."""
+    share, places = (degree + 2) / (n + 1), np.linspace(-1, 1, n + 1)
+    density = np.arctan2(share, np.sqrt(np.maximum(0, 1 - share**2 - places**2)))
+    below = np.cumsum(density) - density / 2
+    spread = np.interp(np.linspace(below[0], below[-1], degree + 2), below, np.arange(n + 1))
+    order = np.arange(degree + 2)
+    skipped = np.maximum.accumulate(np.clip(np.rint(spread) - order, 0, n - degree - 1))
+    return [int(node) for node in order + skipped]
 
 
 def _levelled(targets: Integers, nodes: list[int]) -> tuple[Integers, int, int]:

@@ -22,7 +22,7 @@ from polyreg.solvers.exchange import best_polynomial
 from polyreg.solvers.tolerance import as_fraction, least_degree
 
 MAX_OPTIMAL_WIDTH = 256  # wider gates get Chebyshev's polynomial, which is nearly as good
-MAX_WIDTH = 10**6
+MAX_WIDTH = 100_000
 LEAST_ERROR = Fraction(1, 10**12)  # of a DNF's approximant, short of 0
 
 
