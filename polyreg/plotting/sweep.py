@@ -10,7 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from polyreg.errors import InputError
 from polyreg.io.frames import rank
@@ -211,8 +211,6 @@ def _scale_x(all_axes: Sequence[Axes], positions: pd.Series, words: Sequence[str
                 axes.tick_params("x", labelrotation=90 if len(words) > 5 else 20)
     elif positions.min() > 0 and positions.max() >= 30 * positions.min():
         first.set_xscale("log")
-        first.xaxis.set_major_formatter("{x:g}")
-        first.xaxis.set_minor_formatter(NullFormatter())
     elif (positions % 1 == 0).all():
         first.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
 

@@ -16,7 +16,8 @@ from polyreg.io.writing import write_csv
 from polyreg.plotting.style import save
 from polyreg.suite.claim import Claim, finished
 from polyreg.suite.sweeping import compose, sweep
-from polyreg.suite.tracking.store import Store, results_folder
+from polyreg.suite.tracking.sources import figure_path, table_path
+from polyreg.suite.tracking.store import Store
 
 CONFIGS = Path(str(files("polyreg.conf"))) / "experiment"
 
@@ -54,14 +55,6 @@ def run_claim(name: str, effort: str, overrides: Sequence[str] = ()) -> pd.DataF
         keys += [job.key for job in result.jobs]
     with Store.open(create=False) as store:
         return _in_order(store.runs(result.name, keys), keys)
-
-
-def table_path(name: str) -> Path:
-    return results_folder() / "tables" / f"{name}.csv"
-
-
-def figure_path(name: str, suffix: str = ".png") -> Path:
-    return results_folder() / "figures" / f"{name}{suffix}"
 
 
 def save_table(name: str, runs: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from polyreg.io.frames import read_csv
 from polyreg.io.markdown import code_span, markdown_table
 from polyreg.io.writing import write_csv, write_text
 from polyreg.suite.claim import Finding, finished
-from polyreg.suite.claims import claim_names, draw, figure_path, load_claim, save_table, table_path
+from polyreg.suite.claims import claim_names, draw, load_claim, save_table
+from polyreg.suite.tracking.sources import figure_path, table_path
 from polyreg.suite.tracking.store import results_folder
 
 INTRODUCTION = """\
