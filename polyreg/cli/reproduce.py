@@ -37,15 +37,17 @@ def main(arguments: list[str]) -> int:
     custom = [word for word in overrides if word.partition("=")[0] not in SWEEP_KEYS]
     effort, flags = options.effort or "default", [f"--{options.effort}"] * bool(options.effort)
     scope, complete = "custom" if custom else effort, True
-    for name in names:
-        runs = run_claim(name, effort, overrides)
-        command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
-        finding = publish(name, runs, scope, command)
-        complete &= len(finished(runs)) == len(runs)
-        corrected = finding.corrected_verdict and f"; corrected form {finding.corrected_verdict}"
-        print(
-            f"{name}: {finding.verdict}{corrected or ''} ({scope}, {len(runs):,} runs)", flush=True
-        )
-    write_report()
+    published = False
+    try:
+        for name in names:
+            runs = run_claim(name, effort, overrides)
+            command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
+            published = True
+            finding = publish(name, runs, scope, command)
+            complete &= len(finished(runs)) == len(runs)
+            print(f"{name}: {finding.headline} ({scope}, {len(runs):,} runs)", flush=True)
+    finally:  # after an interruption too, so that the report agrees with its figures
+        if published:
+            write_report()
     print(f"Wrote {results_folder() / 'REPORT.md'}")
     return 0 if complete else 1

@@ -16,6 +16,11 @@ class Finding:
     table: pd.DataFrame | None = None  # a few rows for the report
     corrected_verdict: Verdict | None = None  # on the claim's `correction`
 
+    @property
+    def headline(self) -> str:
+        corrected = self.corrected_verdict
+        return f"{self.verdict}; corrected form {corrected}" if corrected else self.verdict
+
 
 @dataclass(frozen=True)
 class Claim:

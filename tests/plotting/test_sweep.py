@@ -75,7 +75,6 @@ def test_points_are_means_of_all_runs_in_a_band_of_their_range():
     band = axes.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == {*map(min, errors), *map(max, errors)}
     assert axes.get_xscale() == "log"
-    assert {"10", "100", "1000"} <= {tick.get_text() for tick in axes.get_xticklabels()}
 
 
 def test_learners_with_different_bounds_get_a_line_each():

@@ -1,0 +1,16 @@
+import pytest
+
+from polyreg.plotting.curves import log_scale
+from polyreg.plotting.style import panels
+
+
+@pytest.mark.parametrize(
+    ("ends", "expected"),
+    [((4, 60), {"5", "10", "20", "50"}), ((1, 999), {"10", "100"}), ((1e-6, 1), {"10⁻⁴", "10⁰"})],
+)
+def test_logarithmic_ticks_are_plain_text(ends, expected):
+    _, [[axes]] = panels()
+    axes.plot(ends, ends)
+    log_scale(axes, "xy")
+    assert expected <= {label.get_text() for label in axes.get_xticklabels()}
+    assert not any("$" in label.get_text() for label in axes.get_yticklabels(which="both"))
