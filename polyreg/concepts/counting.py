@@ -1,0 +1,43 @@
+"""The function "at least k of the bits are 1": OR at k = 1, and AND at k = n."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyreg.checks import whole_number
+from polyreg.concepts.base import Concept, ConceptClass
+from polyreg.cube.bits import Bits
+
+
+@dataclass(frozen=True)
+class EnoughOnes(Concept):
+    """1 where at least `ones` of the first n bits are 1."""
+
+    n: int
+    ones: int
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return tuple(range(self.n))
+
+    def evaluate(self, points: Bits) -> Bits:
+        labels: Bits = (np.count_nonzero(points[:, : self.n], axis=1) >= self.ones).view(np.uint8)
+        return labels
+
+    def format(self, names: Sequence[str]) -> str:
+        return f"at least {self.ones} of ({', '.join(names[: self.n])})"
+
+
+@dataclass(frozen=True)
+class AtLeast(ConceptClass):
+    """The class of that one function of all n bits. `ones` = -k stands for n - k."""
+
+    ones: int
+
+    def sample(self, n: int, rng: np.random.Generator) -> EnoughOnes:
+        self.check(n)
+        return EnoughOnes(n, int(n + self.ones if self.ones < 0 else self.ones))
+
+    def check(self, n: int) -> None:
+        whole_number("ones", self.ones, -n, n)
