@@ -50,5 +50,5 @@ def log_scale(axes: Axes, which: str) -> None:
         axis.set_minor_formatter(NullFormatter())
 
 
-def _power_of_ten(value: float, position: int) -> str:
+def _power_of_ten(value: float, position: float) -> str:
     return "10" + str(int(f"{value:e}".partition("e")[2])).translate(SUPERSCRIPTS)

@@ -1,0 +1,28 @@
+# @package _global_
+defaults:
+  - override /concept: null
+  - override /marginal: null
+  - override /noise: null
+  - override /learner: null
+
+name: ding/prop_5
+n: 8
+degree: 2
+share: 1.0 # of the monomials up to that degree, kept at random
+trials: 10 # labellings that the learner must fit
+m: null
+epsilon: null
+delta: null
+
+runner:
+  _target_: polyreg.experiments.ding.prop_5.run
+
+claim:
+  _target_: polyreg.experiments.ding.prop_5.CLAIM
+  order: 50
+  sweeps:
+    - default: n=4,8,12 degree=1,2,3,4
+      quick: n=4,8 degree=1,2,3
+    - default: n=4,8,12 degree=2,3 share=0.2,0.6 seed=range(4)
+      quick: n=4,8 seed=0
+      full: degree=2,3,4 seed=range(20)

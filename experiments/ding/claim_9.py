@@ -1,0 +1,132 @@
+"""Claim 9: how many of m examples the best concept gets wrong. That count is Binomial(m, opt)."""
+
+from collections.abc import Callable
+from math import log
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.optimize.elementwise import find_root
+from scipy.stats import binom
+
+from polyreg.checks import number_between, whole_number
+from polyreg.cube.bits import Floats
+from polyreg.plotting.curves import curve, level, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import always
+from polyreg.theory.ding import bernstein_cutoff, chernoff_cutoff
+
+Cutoff = Callable[[Floats, float], Floats]
+
+MAX_SEARCHED_EXAMPLES = 10**6
+JUST_BELOW = 1 - 1e-9
+
+
+def check(config: Config) -> None:
+    is_search = config["opt"] == "worst"
+    whole_number("m", config["m"], 1, MAX_SEARCHED_EXAMPLES if is_search else 10**12)
+    number_between("delta", config["delta"], strictly=True)
+    if not is_search:
+        number_between("opt", config["opt"], 0, 0.5)
+
+
+def run(config: Config) -> Metrics:
+    """The chances of exceeding each cut-off, at the given opt or at the worst one for each."""
+    m, delta = int(config["m"]), config["delta"]
+
+    def tails(cutoff: Cutoff) -> tuple[Floats, Floats]:
+        is_search = config["opt"] == "worst"
+        means = _peaks(cutoff, m, delta) if is_search else np.array([m * config["opt"]])
+        return means, binom.sf(np.floor(cutoff(means, delta)), m, means / m)
+
+    means, printed = tails(chernoff_cutoff)
+    worst = printed.argmax()
+    return {
+        "mean": means[worst],
+        "tail": printed[worst],
+        "large_mean_tail": printed[means >= 3 * log(1 / delta)].max(initial=0),
+        "corrected_tail": tails(bernstein_cutoff)[1].max(),
+    }
+
+
+def _peaks(cutoff: Cutoff, m: int, delta: float) -> Floats:
+    """The means up to m/2 at which the tail peaks.
+
+    The tail grows with the mean, and drops each time that the cut-off reaches a whole number.
+    """
+    least, most = cutoff(np.array([0, m / 2]), delta)
+    counts = np.arange(np.floor(least) + 1, min(most, m + 1))
+    crossings = find_root(lambda mean, k: cutoff(mean, delta) - k, (0, m / 2), args=(counts,)).x
+    return np.append(JUST_BELOW * crossings, m / 2)
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    runs = runs.assign(ratio=runs["tail"] / runs.delta)
+    worst = runs.loc[runs.ratio.idxmax()]
+    corrected = runs[["corrected_tail", "large_mean_tail"]].div(runs.delta, axis=0).max()
+    summary = (
+        f"The exact failure probability exceeds δ in {(runs.ratio > 1).sum()} of {len(runs)} "
+        f"cases. At worst it is {worst.ratio:,.5g} δ: with m = {worst.m:,}, opt = "
+        f"{worst['mean'] / worst.m:.3g} and δ = {worst.delta:g}, it is {worst['tail']:.3g}. "
+        f"Where M ≥ 3 ln(1/δ) it is at most {corrected.large_mean_tail:.2f} δ, and with the "
+        f"corrected cut-off at most {corrected.corrected_tail:.2f} δ."
+    )
+    return Finding(always(runs.ratio <= 1), summary, _worst_cases(runs), always(corrected <= 1))
+
+
+def _worst_cases(runs: pd.DataFrame) -> pd.DataFrame:
+    """At the largest m, to show that the failures are no matter of tiny samples."""
+    largest = runs[runs.m == runs.m.max()]
+    worst = largest.loc[largest.groupby("delta").ratio.idxmax()].iloc[::-1]
+    columns = {
+        "δ": worst.delta,
+        "m": worst.m,
+        "worst opt": worst["mean"] / worst.m,
+        "failure probability": worst["tail"],
+        "over δ": worst.ratio,
+        "corrected, over δ": worst.corrected_tail / worst.delta,
+    }
+    return pd.DataFrame(columns)
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    runs = runs.assign(
+        printed=runs["tail"] / runs.delta, corrected=runs.corrected_tail / runs.delta
+    )
+    picture, [[by_mean, by_delta]] = panels(1, 2, sharey=True)
+    given = runs[(runs.opt != "worst") & (runs["tail"] > 0)]
+    for series, (delta, cases) in enumerate(given[given.m == given.m.max()].groupby("delta")):
+        curve(by_mean, cases, "mean", "printed", series + 2, label=f"δ = {delta:g}", markersize=3)
+    by_mean.set(xlabel="M = opt × m", ylabel="failure probability / δ", title="As printed")
+    worst = runs.groupby("delta")[["printed", "corrected"]].max().reset_index()
+    curve(by_delta, worst, "delta", "printed", 1, label="as printed")
+    curve(by_delta, worst, "delta", "corrected", 0, label="corrected")
+    by_delta.set(xlabel="δ", title="At the worst m and opt")
+    for axes in (by_mean, by_delta):
+        level(axes, 1, "the claim's limit")
+        log_scale(axes, "xy")
+    shared_legend(picture)
+    return picture
+
+
+CLAIM = Claim(
+    title="Claim 9: the best concept's mistakes on the sample",
+    statement="Let M = opt × m. For every δ, with probability 1 − δ, the best concept gets at most "
+    "M + √(3M ln(1/δ)) of the m examples wrong.",
+    correction="The claim is true where M ≥ 3 ln(1/δ). For every M, Bernstein's inequality gives "
+    "the cut-off M + √(2M ln(1/δ)) + ln(1/δ)/3.",
+    method="The count is binomial, so each failure probability is an exact tail. With `opt=worst` "
+    "a run finds the greatest tail over all opt up to 1/2. It lies just before the cut-off "
+    "reaches a whole number.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "A counterexample to check by hand: with m = 1, opt = 0.02 and δ = 0.01 the cut-off is "
+        "below 1, and the one example is wrong with probability 0.02.",
+        "The proof takes a Chernoff bound for λ < 1 and sets λ = √(3 ln(1/δ)/M), which exceeds 1 "
+        "when M is small.",
+        "Proposition 10 is not affected: the new term adds O(1/m) to the sample error.",
+    ),
+)

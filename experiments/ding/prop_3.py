@@ -1,0 +1,102 @@
+"""Proposition 3: the best of a few random thresholds has sample error at most (1 + epsilon) mu."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.plotting.curves import bound, curve, level, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import Verdict, always
+from polyreg.theory.ding import threshold_draws
+
+from .fits import Fit, family, worst_sample
+from .fits import check as check
+
+
+def run(config: Config) -> Metrics:
+    epsilon = config["epsilon"]
+    draws = threshold_draws(epsilon, config["delta"])
+
+    def measure(fit: Fit, mu: float) -> Metrics:
+        bad = fit.share_above((1 + epsilon) * mu)
+        return {"mean_error": fit.mean_error, "bad_share": bad, "failure": bad**draws}
+
+    return {**worst_sample(config, measure, by="bad_share"), "draws": draws}
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return Finding(Verdict.INCONCLUSIVE, "In no run is the class within the basis.")
+    worst = covered.loc[(covered.failure / covered.delta).idxmax()]
+    summary = (
+        f"On {covered.trials.sum():,} samples, the exact failure probability is at most "
+        f"{worst.failure / worst.delta:.2f} δ. On the worst of them, at ε = {worst.epsilon:g}, "
+        f"{worst.bad_share:.1%} of the thresholds are bad, where Markov's inequality allows "
+        f"{1 / (1 + worst.epsilon):.1%}. The mean error over t differs from the L1 loss by at most "
+        f"{(covered.mean_error - covered.loss).abs().max():.0e} on the samples that were logged."
+    )
+    table = _worst(covered).assign(
+        allowed=lambda rows: 1 / (1 + rows.epsilon),
+        needed=lambda rows: np.ceil(
+            np.log(rows.delta) / np.log(rows.bad_share.clip(1e-99, 0.9999))
+        ),
+    )
+    names = {
+        "family": "problems",
+        "epsilon": "ε",
+        "bad_share": "bad thresholds",
+        "allowed": "1/(1 + ε)",
+        "needed": "draws needed",
+        "draws": "draws K",
+        "failure": "failure probability",
+    }
+    verdict = always(covered.failure <= covered.delta)
+    return Finding(verdict, summary, table[list(names)].rename(columns=names))
+
+
+def _worst(runs: pd.DataFrame) -> pd.DataFrame:
+    runs = runs.assign(family=family(runs))
+    return runs.loc[runs.groupby(["family", "epsilon"]).bad_share.idxmax()]
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    worst, epsilon = _worst(runs), runs.epsilon.iloc[0]
+    picture, [[shares, failures]] = panels(1, 2)
+    draws = np.arange(1, 1.3 * runs.draws.iloc[0] + 1)
+    for series, (name, rows) in enumerate(worst.groupby("family")):
+        curve(shares, rows, "epsilon", "bad_share", series, label=f"{name}, worst sample")
+        failures.plot(draws, rows.bad_share[rows.epsilon == epsilon].max() ** draws)
+    epsilons = np.linspace(0, runs.epsilon.max())
+    bound(shares, epsilons, 1 / (1 + epsilons), "Markov's bound")
+    shares.set(xlabel="ε", ylabel="share of t over (1 + ε) μ", ylim=(-0.03, 1), title="One draw")
+    bound(failures, draws, (1 + epsilon) ** -draws, "Markov's bound")
+    level(failures, runs.delta.iloc[0], "δ", series=1)
+    failures.set(ylim=(runs.delta.min() / 10, 1), title=f"K draws, ε = {epsilon:g}")
+    failures.set(xlabel="draws K", ylabel="failure probability")
+    log_scale(failures, "y")
+    shared_legend(picture, columns=2)
+    return picture
+
+
+CLAIM = Claim(
+    title="Proposition 3: the sampled threshold",
+    statement="Let μ be the sample error of the best Boolean polynomial over the monomials. "
+    "Algorithm 1 keeps the best of K = ⌈ln(1/δ) / ln(1 + ε)⌉ uniform thresholds. With probability "
+    "1 − δ, its sample error is at most (1 + ε) μ.",
+    method="The sample error is a step function of t. Adding up the widths of its steps above "
+    "(1 + ε) μ gives the chance that one draw is bad, and the K-th power of that is the failure "
+    "probability. A run logs its worst sample. The problems are rings (see `ding/prop_4`) with "
+    "runs of many lengths, and Boolean polynomials with random or adversarial noise.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "The paper asks for O(1 + 1/ε) ln(1/δ) draws. K is at most ⌈(1 + 1/ε) ln(1/δ)⌉, so the "
+        "hidden constant is 1.",
+        "At μ = 0 the proof's use of Markov's inequality divides 0 by 0. The conclusion stands, "
+        "since p then equals the labels on the sample.",
+        'The further "μ + με < μ + ε" is an equality at μ = 1.',
+    ),
+)

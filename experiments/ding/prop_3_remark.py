@@ -1,0 +1,134 @@
+"""The remark after Proposition 3: concepts that a polynomial only approximates in the mean."""
+
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.cube.sample import Sample
+from polyreg.plotting.curves import curves, level, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.solvers.l1 import solve_l1
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.learning import sample_size
+from polyreg.suite.verdicts import always
+from polyreg.theory.ding import threshold_draws
+
+from .fits import check as check
+from .fits import fits, l1_setting
+
+PROGRAMS = {True: "boxed (Algorithm 1)", False: "no box"}
+
+
+def run(config: Config) -> Metrics:
+    """The class is the planted concept alone. Metrics are means over the samples, or maxima."""
+    setting = l1_setting(config)
+    problem, epsilon, m = setting.problem(config), setting.epsilon, sample_size(config, setting)
+    basis, draws = setting.learner.basis_for(setting.n), threshold_draws(epsilon, setting.delta)
+    trials = []
+    for fit in fits(config, problem, setting.learner, m):
+        points, masses = fit.sample.points, fit.sample.zeros + fit.sample.ones
+        clean = Sample.of(points, problem.concept(points), masses)
+        mu, distance = fit.error_of(problem.concept), solve_l1(clean, basis, box=False).objective
+        trials.append(
+            {
+                "mu": mu,
+                "distance": distance,
+                "train_error": fit.error,
+                "true_error": fit.true_error,
+                "failure": fit.share_above(mu + distance + epsilon) ** draws,
+                "sharp_failure": fit.share_above((1 + epsilon) * (mu + distance)) ** draws,
+            }
+        )
+    return {
+        **{key: fmean(trial[key] for trial in trials) for key in trials[0]},
+        "worst_sharp_failure": max(trial["sharp_failure"] for trial in trials),
+        "examples": m,
+    }
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    boxed, free = runs[runs["learner.box"]], runs[~runs["learner.box"]]
+    sentences = []
+    if len(boxed):
+        worst = boxed.sort_values(["failure", "examples"]).iloc[-1]
+        sentences.append(
+            f"With the box, the failure probability exceeds δ in "
+            f"{(boxed.failure > boxed.delta).sum()} of {len(boxed)} runs. It reaches "
+            f"{worst.failure:.3g} at m = {worst.examples:,.0f}, where the sample error is "
+            f"{worst.train_error:.3f} and μ + A is {worst.mu + worst.distance:.3f}."
+        )
+    if len(free):
+        sentences.append(
+            f"With no box, the corrected form's failure probability is at most "
+            f"{free.worst_sharp_failure.max():.2g} on each of {free.trials.sum():,} samples."
+        )
+    settings = {
+        "concept": "concept",
+        "learner.degree": "degree",
+        "examples": "m",
+        "learner.box": "box",
+    }
+    names = {
+        "mu": "μ",
+        "distance": "A",
+        "train_error": "sample error",
+        "true_error": "true error",
+        "failure": "failure probability",
+    }
+    largest = runs[runs.examples == runs.groupby("concept").examples.transform("max")]
+    table = largest.groupby(list(settings))[list(names)].mean().round(4)
+    return Finding(
+        always(boxed.failure <= boxed.delta),
+        " ".join(sentences),
+        table.reset_index().rename(columns=settings | names),
+        always(free.worst_sharp_failure <= free.delta),
+    )
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    """For the first problem of the sweep."""
+    first = runs.iloc[0]
+    shown = runs[runs.concept == first.concept].assign(program=runs["learner.box"].map(PROGRAMS))
+    picture, [[errors, failures]] = panels(1, 2, sharex=True)
+    curves(errors, shown, "examples", "true_error", "program")
+    level(errors, np.max(shown.mu + shown.distance + shown.epsilon), "μ + A + ε")
+    curves(failures, shown, "examples", "failure", "program")
+    level(failures, first.delta, "δ", series=1)
+    errors.set(xlabel="examples m", ylabel="mean true error")
+    log_scale(errors, "x")
+    failures.set(xlabel="examples m", ylabel="failure probability")
+    picture.suptitle(
+        f"Degree {first['learner.degree']} on {first.n} bits, with and without the box"
+    )
+    shared_legend(picture, columns=4)
+    return picture
+
+
+CLAIM = Claim(
+    title="The remark after Proposition 3: classes that are only approximated",
+    statement="Proposition 3 extends to any class that polynomials over the monomials approximate "
+    "in the mean. We read it thus: if the best concept has sample error μ, and a polynomial is "
+    "within A of it in the mean over the sample, then with probability 1 − δ Algorithm 1 has "
+    "sample error at most μ + A + ε.",
+    correction="Drop the constraint 0 ≤ p ≤ 1 (the box) from the linear program. Then with "
+    "probability 1 − δ the sample error is at most (1 + ε)(μ + A).",
+    method="The class holds one concept, and A is the least mean distance to it of any polynomial. "
+    "On each sample, the chance that every drawn threshold fails is exact. The statement is "
+    "judged on its mean over a run's samples, and the corrected form on its maximum. The figure "
+    "shows the counterexample below; the sweep also has noisy DNF formulas with disjoint terms.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "The counterexample is OR on two bits, with no noise, degree 1, and masses 0.40, 0.30, "
+        "0.29 and 0.01 on 00, 10, 01 and 11. The polynomial x₀ + x₁ has mean error 0.01, but its "
+        "value 2 at 11 breaks the box. The boxed optimum is x₀, which errs 0.29 at every t. So "
+        "more examples do harm: the constraint binds as soon as 11 is seen. Try `polyreg run -m "
+        "+instance=rare_corner learner.box=true,false m=10,100,1000 trials=100`.",
+        "The proof needs the approximating polynomial to be feasible. So the remark is true if "
+        "that polynomial is itself 0/1-valued, as the members of H are. We take it to mean real "
+        "polynomials, as Theorem 11 does, which cites the same source.",
+    ),
+)

@@ -1,0 +1,77 @@
+"""Proposition 4: the threshold 1/2 has sample error at most 2 mu."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.learners.thresholds import threshold_errors
+from polyreg.plotting.curves import bound, curve, log_scale
+from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import Verdict, always
+
+from .fits import SLACK, Fit, family, worst_sample
+from .fits import check as check
+
+
+def run(config: Config) -> Metrics:
+    def measure(fit: Fit, mu: float) -> Metrics:
+        [error] = threshold_errors(fit.values, fit.sample, np.array([0.5]))
+        return {"half_error": error, "ratio": error / max(mu, SLACK)}
+
+    return worst_sample(config, measure, by="ratio")
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return Finding(Verdict.INCONCLUSIVE, "In no run is the class within the basis.")
+    is_within = covered.half_error <= 2 * covered.mu + SLACK
+    worst = covered.loc[covered.ratio.idxmax()]
+    summary = (
+        f"{(~is_within).sum()} of {len(covered)} runs, with {covered.trials.sum():,} samples in "
+        f"all, found a sample error above 2μ. The greatest was {worst.ratio:.3f} μ, with n = "
+        f"{worst.n} and m = {worst.examples:,.0f}."
+    )
+    covered = covered.assign(problems=family(covered))
+    table = covered.loc[covered.groupby(["problems", "n"]).ratio.idxmax()]
+    names = {"mu": "μ", "loss": "L1 loss", "half_error": "error at 1/2", "ratio": "over μ"}
+    return Finding(
+        always(is_within), summary, table[["problems", "n", *names]].rename(columns=names)
+    )
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    picture, [[samples, by_bits]] = panels(1, 2)
+    for series, (name, rows) in enumerate(runs.groupby(family(runs))):
+        look = {"color": COLOURS[series], "marker": MARKERS[series], "ls": "", "label": name}
+        samples.plot(rows.mu, rows.half_error, alpha=0.7, **look)
+        curve(by_bits, rows.loc[rows.groupby("n").ratio.idxmax()], "n", "ratio", series)
+    mu, bits = np.array([0, runs.mu.max()]), [runs.n.min(), runs.n.max()]
+    for series, (factor, label) in enumerate([(2, "2μ"), (1, "μ")]):
+        bound(samples, mu, factor * mu, label, series)
+        bound(by_bits, bits, [factor, factor], label, series)
+    samples.set(xlabel="μ", ylabel="sample error at t = 1/2", title="Each run's worst sample")
+    by_bits.set(xlabel="bits n", ylabel="sample error / μ", title="Worst at each n")
+    log_scale(by_bits, "x")
+    shared_legend(picture, columns=4)
+    return picture
+
+
+CLAIM = Claim(
+    title="Proposition 4: the threshold 1/2",
+    statement="Let μ be the sample error of the best Boolean polynomial over the monomials, and p "
+    "the L1 fit. On every sample, Sign(p − 1/2) has sample error at most 2μ.",
+    method="A run fits many samples and logs the worst. The problems are Boolean polynomials "
+    "with random or adversarial noise, and rings, on which the factor tends to 2.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "The ring on n bits has the origin with weight n and label 0; the n cyclic shifts of a run "
+        "of j = ⌈n/2⌉ ones, each with weight 1 and label 0; and the n points with one zero, each "
+        "with weight a = 1.25 j/(n − 1) and label 1. The fit of degree 1 is the number of ones "
+        "over n − 1, which is just above 1/2 on the runs. So t = 1/2 loses a weight of n, where "
+        "the best literal loses j + a.",
+    ),
+)

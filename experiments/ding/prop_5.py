@@ -1,0 +1,116 @@
+"""Proposition 5: the VC dimension of F, the halfspaces over N monomials.
+
+Halfspaces over features of rank r shatter no r + 1 points: those are linearly dependent, and no
+halfspace gives them the signs of the dependence. They shatter any r independent points.
+"""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.checks import number_between, whole_number
+from polyreg.cube.basis import Basis, check_degree
+from polyreg.cube.bits import Bits, Floats, all_points, pack
+from polyreg.cube.moments import Design
+from polyreg.learners.l1_polynomial import L1PolynomialClassifier
+from polyreg.plotting.curves import curve, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import stream
+from polyreg.suite.verdicts import always
+from polyreg.theory.ding import circuit_vc_dimension
+
+MAX_BITS, MAX_MONOMIALS = 14, 1000
+
+
+def check(config: Config) -> None:
+    n = whole_number("n", config["n"], 2, MAX_BITS)
+    check_degree(n, whole_number("degree", config["degree"], 1), MAX_MONOMIALS)
+    number_between("share", config["share"])
+    whole_number("seed", config["seed"])
+    whole_number("trials", config["trials"], 1, 10**4)
+
+
+def run(config: Config) -> Metrics:
+    basis = _random_basis(config)
+    cube = all_points(basis.n)
+    # Row S has its ones on S. These points will be shattered, and they are the AND gates' weights.
+    indicators = np.array([np.isin(range(basis.n), S) for S in basis.monomials], np.uint8)
+    gates, features = cube @ indicators.T >= basis.sizes, _features(basis, cube)
+
+    learner = L1PolynomialClassifier(basis=basis.monomials, threshold="half")
+    labellings = stream(config, "sample").integers(2, size=(int(config["trials"]), len(basis)))
+    return {
+        "monomials": len(basis) - 1,
+        "wrong_gates": np.count_nonzero(gates != features),
+        "vc_lower": np.linalg.matrix_rank(_features(basis, indicators)),
+        "vc_upper": np.linalg.matrix_rank(features),
+        "missed_labellings": sum(
+            (learner.fit(indicators, labels).predict(indicators) != labels).any()
+            for labels in labellings
+        ),
+        "printed": circuit_vc_dimension(basis.n, len(basis) - 1),
+    }
+
+
+def _random_basis(config: Config) -> Basis:
+    """The constant, and a share of the other monomials up to the degree: two at least."""
+    complete = Basis.up_to(config["n"], config["degree"])
+    others = stream(config, "concept").permutation(np.arange(1, len(complete)))
+    kept = others[: max(2, round(config["share"] * len(others)))]
+    return complete.subset(np.sort(np.append(0, kept)))
+
+
+def _features(basis: Basis, points: Bits) -> Floats:
+    return Design(pack(points), basis, parities=False).rows(0, len(points))
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    is_exact = (runs.vc_lower == runs.monomials + 1) & (runs.vc_upper == runs.vc_lower)
+    slack = runs.printed / runs.vc_upper
+    summary = (
+        f"The VC dimension is exactly N + 1 for {is_exact.sum()} of {len(runs)} bases, with N from "
+        f"{runs.monomials.min():,.0f} to {runs.monomials.max():,.0f}. The printed n N lg N is "
+        f"{slack.min():.1f} to {slack.max():.1f} times as large. The learner missed "
+        f"{runs.missed_labellings.sum():,.0f} of {runs.trials.sum():,} random labellings of the "
+        f"shattered sets, and the gates gave {runs.wrong_gates.sum():,.0f} wrong values."
+    )
+    largest = runs.loc[runs.groupby("n").monomials.idxmax()]
+    names = {"monomials": "N", "vc_upper": "VC dimension", "printed": "n N lg N"}
+    return Finding(
+        always((slack >= 1) & (runs.wrong_gates == 0)),
+        summary,
+        largest[["n", "degree", *names]].round().rename(columns=names),
+        always(is_exact & (runs.missed_labellings == 0)),
+    )
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    picture, [[axes]] = panels()
+    curve(axes, runs, "monomials", "vc_upper", label="exact")
+    for series, (n, bases) in enumerate(runs.groupby("n"), 1):
+        curve(axes, bases, "monomials", "printed", series, label=f"n N lg N, n = {n}", ls="--")
+    axes.set(xlabel="monomials N", ylabel="VC dimension")
+    log_scale(axes, "xy")
+    shared_legend(picture)
+    return picture
+
+
+CLAIM = Claim(
+    title="Proposition 5: the VC dimension of the hypotheses",
+    statement="A halfspace over N monomials on n bits is a two-level threshold circuit of N + 1 "
+    "gates, so the class F of these halfspaces has VC dimension O(n N log N).",
+    correction="The statement is true, and can be sharpened. The first level of the circuit is "
+    "fixed, so the VC dimension is exactly N + 1, where N leaves out the constant.",
+    method="A run keeps all or a random share of the monomials up to a degree. Their rank on the "
+    "cube, with the constant, limits the VC dimension from above. Their rank on the points whose "
+    "ones are a monomial's variables limits it from below, and the learner fits random labellings "
+    "of those points. The first level's gates are compared with the monomials on the whole cube.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "No experiment can refute a hidden constant. We test the constant 1 with base 2, for "
+        "N ≥ 2; at N = 1 the formula gives 0.",
+    ),
+)
