@@ -1,0 +1,104 @@
+"""How many examples Algorithm 1 needs in fact, beside the number that Proposition 10 asks for."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.checks import whole_number
+from polyreg.plotting.curves import bound, curve, curves, level, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.suite import learning
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
+from polyreg.theory.ding import agnostic_examples
+
+from ..ding.fits import l1_setting
+
+ENOUGH = 25  # examples a monomial
+
+
+def check(config: Config) -> None:
+    learning.check(_with_m(config))
+
+
+def run(config: Config) -> Metrics:
+    monomials = _monomials(config)
+    asked = agnostic_examples(monomials - 1, config["epsilon"], config["delta"])
+    return {**learning.run(_with_m(config)), "monomials": monomials, "asked": asked}
+
+
+def _monomials(config: Config) -> int:
+    setting = l1_setting(config)
+    return len(setting.learner.basis_for(setting.n))
+
+
+def _with_m(config: Config) -> Config:
+    """A number for m, if the user gave none."""
+    if config["m"] is not None:
+        return config
+    per_monomial = whole_number("per_monomial", config["per_monomial"], 1)
+    return {**config, "m": per_monomial * _monomials(config)}
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.examples >= ENOUGH * runs.monomials]
+    if covered.empty:
+        return Finding(Verdict.INCONCLUSIVE, f"No run has {ENOUGH} examples a monomial.")
+    cells = failure_cells(covered, [*setting_columns(covered), "examples"])
+    summary = (
+        f"With {ENOUGH} or more examples a monomial, {cells.failures.sum():,} of "
+        f"{cells.trials.sum():,} trials in {len(cells)} cells erred more than opt + ε. "
+        f"Proposition 10 asks for at least {(runs.asked / runs.monomials).min():,.0f} a monomial."
+    )
+    table = _needed(runs).assign(ratio=lambda rows: (rows.asked / rows.examples).round())
+    names = {"monomials": "N", "examples": "m enough in the trials", "asked": "m of Proposition 10"}
+    return Finding(with_confidence(cells), summary, table.rename(columns=names))
+
+
+def _rates(runs: pd.DataFrame) -> pd.DataFrame:
+    by = ["n", "degree", "monomials", "asked", "delta", "examples"]
+    cells = runs.groupby(by)[["failures", "trials"]].sum().reset_index()
+    return cells.assign(rate=cells.failures / cells.trials)
+
+
+def _needed(runs: pd.DataFrame) -> pd.DataFrame:
+    """For each basis, the least m tried from which on at most a share delta of the trials fail."""
+    cells, basis = _rates(runs), ["n", "degree", "monomials"]
+    too_few = cells.examples.where(cells.rate > cells.delta, 0)
+    most_in_vain = cells.assign(too_few=too_few).groupby(basis).too_few.transform("max")
+    cells["examples"] = cells.examples.where(cells.examples > most_in_vain)
+    least = cells.groupby(basis)[["examples", "asked"]].min().reset_index()
+    return least.sort_values("monomials")
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    rates, needed = _rates(runs).sort_values("monomials"), _needed(runs)
+    rates["each"] = rates.examples / rates.monomials
+    rates["label"] = rates.monomials.map("N = {:.0f}".format)
+    picture, [[failures, sizes]] = panels(1, 2)
+    curves(failures, rates, "each", "rate", "label")
+    level(failures, runs.delta.max(), "δ", series=1)
+    failures.set(xlabel="examples a monomial, m / N", ylabel="share over opt + ε")
+    log_scale(failures, "x")
+    bound(sizes, needed.monomials, needed.asked, "Proposition 10")
+    curve(sizes, needed, "monomials", "examples", 6, label="enough in the trials")
+    sizes.set(xlabel="monomials N", ylabel="examples m")
+    log_scale(sizes, "y")
+    shared_legend(picture, columns=4)
+    return picture
+
+
+CLAIM = Claim(
+    title="Examples needed in fact",
+    statement="For decision trees within the basis, uniform inputs and 20% random noise, "
+    f"{ENOUGH} examples a monomial bring Algorithm 1 within opt + ε with probability 1 − δ, at "
+    "ε = 0.1 and δ = 0.05.",
+    method="A cell fixes n, the depth of the trees and m / N, where N counts the constant. The "
+    "degree is that depth. True errors are exact. Smaller samples are shown, but not judged.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "Proposition 10 covers every distribution, and these are easy ones. The ratio shows how "
+        "far a benign problem lies from the bound, and not that the bound can be lowered so far.",
+    ),
+)

@@ -1,0 +1,88 @@
+"""How the time of one L1 fit grows with n and the degree."""
+
+from time import perf_counter
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.cube.sample import Sample
+from polyreg.plotting.curves import curves, level, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.solvers.l1 import solve_l1
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.learning import sample_size
+from polyreg.suite.setting import stream
+from polyreg.suite.verdicts import always
+
+from ..ding.fits import check as check
+from ..ding.fits import l1_setting
+
+MAX_ITERATIONS = 60
+
+
+def run(config: Config) -> Metrics:
+    """Solve one sample `trials` times and keep the best time, since the first loads the code."""
+    setting = l1_setting(config)
+    m, basis = sample_size(config, setting), setting.learner.basis_for(setting.n)
+    examples = setting.problem(config).examples(m, stream(config, "sample"))
+    sample, times = Sample.of(examples.X, examples.y, examples.counts), []
+    for _ in range(int(config["trials"])):
+        started = perf_counter()
+        fit = solve_l1(sample, basis, bool(setting.learner.box))
+        times.append(perf_counter() - started)
+    return {
+        "degree": basis.degree,
+        "monomials": len(basis),
+        "iterations": fit.iterations,
+        "gap": fit.gap,
+        "fit_seconds": min(times),
+    }
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    summary = (
+        f"{len(runs)} fits with {runs.monomials.min():,.0f} to {runs.monomials.max():,.0f} "
+        f"monomials took {runs.iterations.min():.0f} to {runs.iterations.max():.0f} iterations, "
+        f"and {runs.iterations.median():.0f} at the median. No objective is more than "
+        f"{runs.gap.max():.1e} above its proved lower bound."
+    )
+    columns = {
+        "largest n": ("n", "max"),
+        "largest N": ("monomials", "max"),
+        "median iterations": ("iterations", "median"),
+        "most iterations": ("iterations", "max"),
+    }
+    table = runs.rename(columns={"learner.box": "box"}).groupby(["degree", "box"]).agg(**columns)
+    return Finding(always(runs.iterations <= MAX_ITERATIONS), summary, table.reset_index())
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    runs = runs.assign(label=runs.degree.map("degree {:.0f}".format))
+    picture, [[by_bits, by_monomials, iterations]] = panels(1, 3)
+    curves(by_bits, runs, "n", "fit_seconds", "label")
+    by_bits.set(xlabel="bits n", ylabel="seconds")
+    log_scale(by_bits, "xy")
+    curves(by_monomials, runs, "monomials", "fit_seconds", "label")
+    by_monomials.set(xlabel="monomials N", ylabel="seconds")
+    log_scale(by_monomials, "xy")
+    curves(iterations, runs, "monomials", "iterations", "label")
+    level(iterations, MAX_ITERATIONS, "the statement's limit")
+    iterations.set(xlabel="monomials N", ylabel="iterations", ylim=(0, None))
+    log_scale(iterations, "x")
+    picture.suptitle(f"One L1 fit, m = {runs.m.iloc[0]}; a band spans the boxed and unboxed fits")
+    shared_legend(picture, columns=4)
+    return picture
+
+
+CLAIM = Claim(
+    title="Running time against n and the degree",
+    statement=f"On noisy DNF formulas the L1 fit takes at most {MAX_ITERATIONS} interior-point "
+    "iterations, for every n and degree tried, with the box or without. So its time is a bounded "
+    "multiple of the time to form and solve one linear system in the N monomials.",
+    method="Each run fits one sample. The verdict rests on the count of iterations. The seconds "
+    "in the figure depend on the machine and its load, and are not judged.",
+    judge=judge,
+    figure=figure,
+    notes=("Equal examples are merged, so on few bits the 2ⁿ points limit the time, and not m.",),
+)

@@ -1,0 +1,103 @@
+"""Where the choice of t matters: 1/2 against a sampled threshold and the best one."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.plotting.curves import bound, curves, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.problems.opt import ROUNDING
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.verdicts import all_of, always, setting_columns
+
+from ..ding.prop_10 import LEARNERS
+from .box import SAME
+
+FACTOR, LEAST_BITS = 1.9, 50
+
+
+def _parts(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Rings, other targets outside the class, and planted concepts."""
+    runs = runs.assign(label=runs.learner.replace(LEARNERS))
+    instance = runs.reindex(columns=["instance"]).instance
+    is_ring = runs.marginal == "ring"
+    return runs[is_ring], runs[~is_ring & instance.notna()], runs[~is_ring & instance.isna()]
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    rings, _, planted = _parts(runs)
+    large = rings[(rings.n >= LEAST_BITS) & (rings.premises_met == 1)]
+    half, others = large[large.learner == "half_t"], large[large.learner != "half_t"]
+    half_ratios = half.true_error / half.opt_upper
+    other_ratios = others.worst_true_error / others.opt_lower
+
+    problem = [name for name in setting_columns(runs) if not name.startswith("learner")]
+    errors = planted[planted.premises_met == 1].groupby([*problem, "seed"], dropna=False).true_error
+    spreads = (errors.max() - errors.min())[errors.size() > 1]
+
+    sentences = []
+    if len(half) and len(others):
+        sentences.append(
+            f"On rings of {LEAST_BITS} bits or more, t = 1/2 errs {half_ratios.min():.3f} to "
+            f"{half_ratios.max():.3f} times opt, and the other thresholds at most "
+            f"{other_ratios.max():.3f} times opt."
+        )
+    if len(spreads):
+        sentences.append(
+            f"On {len(spreads)} problems with random noise, the learners' errors differ by at most "
+            f"{spreads.max():.4f}."
+        )
+    parts = [half_ratios >= FACTOR, other_ratios <= 1 + ROUNDING, spreads <= SAME]
+    summary = " ".join(sentences) or "Too few of the runs meet the premises."
+    return Finding(all_of(map(always, parts)), summary, _table(rings) if len(rings) else None)
+
+
+def _table(rings: pd.DataFrame) -> pd.DataFrame:
+    errors = rings.pivot_table("true_error", "n", "label", sort=False)
+    errors.insert(0, "opt", rings.groupby("n").opt_upper.mean())
+    return errors.reset_index()
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    rings, outside, planted = _parts(runs)
+    shown = [
+        (rings, "n", "bits n", "Rings"),
+        (outside, "examples", "examples m", "At least two rare bits"),
+        (planted[planted.m != "theory"], "examples", "examples m", "Noisy polynomials"),
+    ]
+    shown = [panel for panel in shown if len(panel[0])] or [(planted, *shown[-1][1:])]
+    picture, [row] = panels(1, len(shown), sharey=True)
+    for axes, (part, x, label, title) in zip(row, shown, strict=True):
+        curves(axes, part, x, "true_error", "label")
+        opt = part.groupby(x).opt_upper.mean()
+        bound(axes, opt.index, opt, "opt")
+        if x == "n":
+            bound(axes, opt.index, 2 * np.asarray(opt), "2 opt", series=1)
+        axes.set(xlabel=label, title=title)
+        log_scale(axes, "x")
+    row[0].set_ylabel("true error")
+    shared_legend(picture, columns=5)
+    return picture
+
+
+CLAIM = Claim(
+    title="Thresholds: 1/2 against sampled and best",
+    statement="Take Proposition 10's number of examples. On the ring with "
+    f"{LEAST_BITS} bits or more, t = 1/2 has a mean true error of at least {FACTOR} opt, while a "
+    "sampled t and the best t err at most opt in every trial. On a Boolean polynomial with "
+    f"random noise, the three errors are within {SAME} of one another.",
+    method="The learners see the same examples, and true errors and opt are exact. opt is over the "
+    "Boolean polynomials of the fit's degree; a halfspace may beat them all. The middle panel, "
+    "which is not judged, shows the gap on a natural problem: whether at least two of 12 "
+    "independent rare bits are 1, with 5% noise. A band spans the seeds.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "`ding/prop_4` describes the ring. Every t up to the fit's value on the runs loses them "
+        "all, and every higher t loses nothing.",
+        "Try `polyreg run -m +instance=ring n=4,20,100 learner=half_t,sampled_t m=theory`. "
+        "`marginal.run=0.4` shortens the runs, so that 1/2 becomes a good threshold. "
+        "`marginal.margin=0.05` brings the ratio nearer to 2, but then more examples are needed to "
+        "show it; with `m=10000` the sample is too coarse for large n.",
+    ),
+)
