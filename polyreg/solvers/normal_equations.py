@@ -13,21 +13,23 @@ from polyreg.cube.bits import Floats
 from polyreg.errors import SolverError
 from polyreg.solvers.spaces import Space, solve_factored
 
-WEAK_PIVOT = 1e-9  # below this share of the first pivot, a careful solver turns to QR
-LEAST_WEIGHT = 1e-13  # added over all points, so that rounding error cannot drag light ones away
+# As its least pivot falls, a careful solver first refines each solution, and then turns to QR.
+REFINE_BELOW, QR_BELOW = 1e-2, 1e-9
+LEAST_WEIGHT = 1e-14  # added over all points, so that rounding error cannot drag light ones away
 QR_ROWS = 2048  # of B, held at a time
 
 
 class NormalEquations:
     def __init__(self, space: Space, careful: bool) -> None:
         self._matrix, self._rank, self._careful = space.matrix, space.rank, careful
-        self._ridge, self._by_qr = 1e-15, False
+        self._ridge, self._pivot = 1e-15, 1.0
 
     def factor(self, weights: Floats) -> None:
         self._weights = weights + LEAST_WEIGHT / len(weights)
         if self._careful:
-            self._by_qr = self._by_qr or self._cholesky() < WEAK_PIVOT
-            if self._by_qr:
+            if self._pivot >= QR_BELOW:
+                self._pivot = self._cholesky()
+            if self._pivot < QR_BELOW:
                 self._householder()
             return
         while not self._cholesky():
@@ -38,7 +40,7 @@ class NormalEquations:
     def solve(self, right_side: Floats) -> tuple[Floats, Floats]:
         """Return dh and B dh."""
         change, values = self._solve_once(right_side)
-        if self._by_qr:  # one round of iterative refinement
+        if self._pivot < REFINE_BELOW:
             more_change, more_values = self._solve_once(right_side - self._weights * values)
             change, values = change + more_change, values + more_values
         return change, values

@@ -12,7 +12,7 @@ from polyreg.cube.sample import Sample
 from polyreg.solvers.normal_equations import NormalEquations
 from polyreg.solvers.spaces import Space
 
-NEGLIGIBLE_MASS = 1e-12  # the most that is added, in all, to keep tiny masses from underflowing
+NEGLIGIBLE_MASS = 1e-13  # the most that is added, in all, to keep tiny masses from underflowing
 
 
 class FreeProgram:
@@ -36,9 +36,10 @@ class FreeProgram:
         self.coordinates = space.least_squares((ones - zeros) / (ones + zeros) / 2)
         fitted = space.matrix.values(self.coordinates)
         residuals = labels - np.concatenate([fitted, fitted[self._mixed]])
-        # Weighting the barrier by mass makes all residuals converge at one pace. Very light
-        # examples get somewhat more, or they would hug their bounds and block the steps.
-        self.barrier = np.clip(0.01 / len(masses), masses, 1000 * masses)
+        # Weighting the barrier by mass makes all residuals converge at one pace. Light examples get
+        # the mean, or they would hug their bounds and block the steps. The cap keeps z and t small
+        # enough for their difference to be accurate.
+        self.barrier = np.clip(1 / len(masses), masses, 1000 * masses)
         margin = 0.15 * self.barrier / masses
         both = np.hypot(residuals, margin) + margin  # z + t, such that 2 z t / (z + t) = margin
         self.point = np.array([masses, masses, (both - residuals) / 2, (both + residuals) / 2])

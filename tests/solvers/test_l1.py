@@ -171,6 +171,25 @@ def test_strongly_biased_populations(n, degree, bias, examples, box):
     assert fit.objective == pytest.approx(sample.error(sample.points[:, :3].sum(1) % 2), abs=2e-7)
 
 
+def test_light_points_do_not_hold_up_the_method():
+    X, rng = all_points(14), np.random.default_rng(0)
+    masses, ones = np.where(X, 0.1, 0.9).prod(axis=1), rng.random(len(X))
+    basis = Basis.up_to(14, 2)
+    assert (
+        solve_l1(Sample.merged(X, masses * (1 - ones), masses * ones), basis, False).iterations < 60
+    )
+
+
+@pytest.mark.parametrize("bias", [0.02, 0.05, 0.1])
+def test_the_bound_survives_large_values_at_light_points(bias):
+    X = all_points(12)
+    concept = X[:, :2].all(axis=1) | X[:, 2:5].all(axis=1) | (X[:, 5:].sum(axis=1) % 2 == 1)
+    masses, ones = np.where(X, bias, 1 - bias).prod(axis=1), np.where(concept, 0.9, 0.1)
+    fit = solve_l1(Sample.merged(X, masses * (1 - ones), masses * ones), l1_basis(12, 4), False)
+    assert abs(fit.values).max() > 10
+    assert fit.gap <= MAX_GAP
+
+
 def test_one_hot_columns_with_slightly_more_rows_than_monomials():
     rng = np.random.default_rng(0)
     levels = rng.integers(2, size=(1500, 12))
