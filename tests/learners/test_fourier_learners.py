@@ -40,7 +40,7 @@ def test_majority_has_its_textbook_coefficients_in_every_coding(X, y):
     model = LowDegreeClassifier(3).fit(X, y)
     assert nonzero(model) == TEXTBOOK
     assert (model.predict(X) == y).all()
-    assert model.polynomial_(X) == pytest.approx(y == model.classes_[1])
+    assert model.polynomial_(X) == pytest.approx(1.0 * (y == model.classes_[1]))
 
 
 @pytest.mark.parametrize("sign", [-1, 1])

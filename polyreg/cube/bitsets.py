@@ -1,0 +1,28 @@
+"""Sets of examples as bits, so that one machine word tests 64 examples."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from polyreg.cube.bits import Bits, Words, pack
+
+
+def bitset(members: Bits) -> Words:
+    """The places at which a vector of bits is 1."""
+    words: Words = pack(members[None])[0]
+    return words
+
+
+def column_bitsets(points: Bits) -> Words:
+    """Row j is the set of the points that have x_j = 1."""
+    return pack(np.ascontiguousarray(points.T))
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    """The number of ones in a word. For compiled functions only."""
+    return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+popcount = intrinsic(_popcount)

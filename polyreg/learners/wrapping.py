@@ -1,0 +1,114 @@
+"""What the wrappers share: they fit copies of a learner, and test them on held-back examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from polyreg.checks import number_between
+from polyreg.cube.bits import Bits, Floats, as_array
+from polyreg.cube.sample import Sample
+from polyreg.errors import InputError
+from polyreg.learners.base import BitClassifier
+
+MAX_EXAMPLES = 10**9 - 1  # numpy deals no more than this
+
+Share = tuple[Bits, Bits, Floats]  # the arguments of `fit`
+
+
+class Wrapper(BitClassifier):
+    """Its `sample_weight` must count examples, since they are dealt out one by one.
+
+    Attributes
+    ----------
+    chosen_ : the fitted copy of `base` that predicts.
+    model_ : that copy's hypothesis.
+    test_errors_ : each copy's error on the held-back examples.
+    """
+
+    base: BitClassifier
+    epsilon: float
+    delta: float
+    random_state: int | np.random.Generator | None
+
+    @property
+    def needs_uniform(self) -> bool:  # type: ignore[override]
+        return self.base.needs_uniform
+
+    @property
+    def model_(self) -> Any:
+        chosen = self.chosen_
+        return chosen.model_ if hasattr(chosen, "model_") else chosen.polynomial_.of_bits
+
+    def check(self, n: int, rows: int | None = None) -> None:
+        number_between("epsilon", self.epsilon, 1e-12, strictly=True)
+        number_between("delta", self.delta, 1e-300, strictly=True)
+        if not isinstance(self.base, BitClassifier):
+            raise InputError(f"base must be a polyreg learner from examples, not {self.base!r}")
+        self.base.check(n)
+
+    def copy_of_base(self, **parameters: object) -> BitClassifier:
+        """A copy that aims at half the error, since the test needs the other half as its margin."""
+        copy: BitClassifier = clone(self.base).set_params(**parameters)
+        if "epsilon" in copy.get_params():
+            copy.set_params(epsilon=min(copy.epsilon, self.epsilon) / 2)
+        return copy
+
+    def measurements(self) -> dict[str, float]:
+        """The chosen copy's, with the work of all."""
+        return self.chosen_.measurements() | {"fits": len(self.test_errors_), **self._spent}
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        self._examples = _count(X, sample_weight)  # a `Sample` has only the shares
+        return super().fit(X, y, sample_weight)
+
+    def _deal(
+        self, sample: Sample, test_size: int, shares: int, rng: np.random.Generator
+    ) -> Iterator[Share]:
+        """A test set of at most half of the examples, and then equal shares of the others."""
+        test_size = min(test_size, self._examples // 2)
+        shares = min(shares, self._examples - test_size)
+        sizes = [test_size, *[(self._examples - test_size) // shares] * shares]
+        counts = np.rint(np.concatenate([sample.zeros, sample.ones]) * self._examples).astype(int)
+        for size in sizes:
+            dealt = rng.multivariate_hypergeometric(counts, size)
+            counts -= dealt
+            labels, rows = np.divmod(np.flatnonzero(dealt), len(sample))
+            yield sample.points[rows], labels.astype(np.uint8), dealt[dealt > 0]
+
+    def _keep_best(self, tried: Sequence[tuple[BitClassifier, float]]) -> None:
+        copies, self.test_errors_ = [copy for copy, _ in tried], [error for _, error in tried]
+        self.chosen_ = copies[int(np.argmin(self.test_errors_))]
+        logs = [copy.measurements() for copy in copies]
+        totals = {"work": sum, "hit_work_limit": max}
+        self._spent = {
+            key: total(log[key] for log in logs) for key, total in totals.items() if key in logs[0]
+        }
+
+    def _margins(self, points: Bits) -> Floats:
+        return self.chosen_.decision_function(points)
+
+
+def fit_and_test(
+    copy: BitClassifier, training: Share, test: Share, rng: np.random.Generator
+) -> tuple[BitClassifier, float]:
+    """Fit with fresh random numbers, and measure the error. With no test set that is 0."""
+    if "random_state" in copy.get_params():
+        copy.set_params(random_state=int(rng.integers(2**32)))
+    points, labels, counts = test
+    wrong = copy.fit(*training).predict(points) != labels
+    return copy, float(counts[wrong].sum() / max(1, counts.sum()))
+
+
+def _count(X: ArrayLike, sample_weight: ArrayLike | None) -> int:
+    if sample_weight is None:
+        return len(as_array(X, "X", ndim=2))
+    counts = as_array(sample_weight, "sample_weight", ndim=1).astype(np.float64)
+    if (counts != np.rint(counts)).any() or not abs(counts).sum() <= MAX_EXAMPLES:
+        raise InputError(
+            "to split the examples, sample_weight must count them in whole numbers, "
+            f"at most {MAX_EXAMPLES:,} in all"
+        )
+    return int(counts.sum())

@@ -1,0 +1,115 @@
+"""Interpolation over GF(2): write the labels as an XOR of monomials, or prove that none fits.
+
+Each example is one linear equation in the N coefficients. Gaussian elimination takes them one at
+a time, 64 coefficients to a word, and stops at full rank. That costs about N^3 / 256 word
+operations where the examples are in general position, and at most m N^2 / 128.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyreg.cube.basis import Basis, Members, Monomial
+from polyreg.cube.bits import Bits, Ints, Words
+from polyreg.cube.bitsets import bitset, column_bitsets, popcount
+from polyreg.cube.compiled import compiled
+from polyreg.errors import InputError
+
+MAX_UNKNOWNS = 20_000
+ONE = np.uint64(1)
+
+
+@dataclass(frozen=True)
+class Interpolation:
+    monomials: tuple[Monomial, ...] | None  # their XOR is the label at every point
+    is_impossible: bool  # False with no monomials: the operations ran out
+    operations: int
+
+
+def interpolate(
+    points: Bits, labels: Bits, basis: Basis, max_operations: int = 2**62
+) -> Interpolation:
+    """A polynomial over `basis` that gives every point its label, of the least degree."""
+    if len(basis) > MAX_UNKNOWNS:
+        raise InputError(f"GF(2) elimination takes {MAX_UNKNOWNS:,} monomials, not {len(basis):,}")
+    if points.shape != (len(labels), basis.n):
+        raise InputError(f"expected {len(labels):,} points of {basis.n:,} bits, not {points.shape}")
+    unknowns = len(basis)
+    order = np.random.default_rng(0).permutation(len(labels))  # sorted rows reach full rank late
+    pivots = np.zeros((unknowns + 1, unknowns // 64 + 1), np.uint64)
+    operations = _eliminate(points, labels, order, basis.members, pivots, max_operations)
+    if pivots[unknowns].any():  # the equation 0 = 1
+        return Interpolation(None, True, operations)
+    if operations > max_operations:
+        return Interpolation(None, False, operations)
+    monomials = tuple(basis.monomials[j] for j in np.flatnonzero(_substitute_back(pivots)))
+    fits = _fits(monomials, points, labels)
+    return Interpolation(monomials if fits else None, not fits, operations)
+
+
+def _fits(monomials: tuple[Monomial, ...], points: Bits, labels: Bits) -> bool:
+    columns, wrong = column_bitsets(points), bitset(labels)
+    everything = bitset(np.ones_like(labels))
+    for monomial in monomials:
+        wrong ^= everything & np.bitwise_and.reduce(columns[list(monomial)])
+    return not wrong.any()
+
+
+@compiled
+def _eliminate(
+    points: Bits, labels: Bits, order: Ints, members: Members, pivots: Words, limit: int
+) -> int:
+    """Fill `pivots[j]` with an equation whose first unknown is j. Bit N is the right-hand side."""
+    unknowns, words = len(members), pivots.shape[1]
+    equation, rank, operations = np.empty(words, np.uint64), 0, 0
+    for example in order:
+        _write_equation(points[example], labels[example], members, equation)
+        operations += unknowns
+        word = 0
+        while word < words:
+            if not equation[word]:
+                word += 1
+                continue
+            first = 64 * word + popcount(~equation[word] & (equation[word] - ONE))
+            if not pivots[first, word]:
+                pivots[first] = equation
+                rank = unknowns if first == unknowns else rank + 1
+                break
+            _add(equation[word:], pivots[first, word:])
+            operations += words - word
+        if rank == unknowns or operations > limit:
+            break
+    return operations
+
+
+@compiled
+def _add(equation: Words, other: Words) -> None:
+    for word in range(len(equation)):
+        equation[word] ^= other[word]
+
+
+@compiled
+def _write_equation(point: Bits, label: int, members: Members, equation: Words) -> None:
+    equation[:] = 0
+    for j in range(len(members)):
+        value = ONE
+        for variable in members[j]:
+            if variable >= 0:
+                value &= point[variable]
+        equation[j >> 6] |= value << np.uint64(j & 63)
+    equation[-1] |= np.uint64(label) << np.uint64(len(members) & 63)
+
+
+@compiled
+def _substitute_back(pivots: Words) -> Bits:
+    """The solution in which every free unknown is 0."""
+    unknowns = len(pivots) - 1
+    solution, known = np.zeros(unknowns, np.uint8), np.zeros(pivots.shape[1], np.uint64)
+    known[-1] = ONE << np.uint64(unknowns & 63)
+    for j in range(unknowns - 1, -1, -1):
+        ones = 0
+        for word in range(j >> 6, len(known)):
+            ones += popcount(pivots[j, word] & known[word])
+        solution[j] = ones & 1
+        known[j >> 6] |= np.uint64(ones & 1) << np.uint64(j & 63)
+    return solution

@@ -1,0 +1,88 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from polyreg import (
+    DoublingClassifier,
+    InputError,
+    L1PolynomialClassifier,
+    LookupClassifier,
+    LowDegreeClassifier,
+    MOSJuntaClassifier,
+    SelfTestingClassifier,
+    VerbeurgtClassifier,
+)
+from polyreg.cube.bits import all_points, random_points
+from polyreg.cube.sample import Sample
+
+X = all_points(6)
+PARITY = X[:, :3].sum(axis=1) % 2
+COUNTS = np.full(64, 1000)
+
+
+def test_counted_examples_are_dealt_out_once_each():
+    counts = np.arange(64) * 7
+    wrapper = SelfTestingClassifier(LookupClassifier()).fit(X, PARITY, counts)
+    shares = list(wrapper._deal(Sample.of(X, PARITY, counts), 112, 4, np.random.default_rng(0)))
+    assert [share[2].sum() for share in shares] == [112, 3500, 3500, 3500, 3500]
+    dealt = Counter()
+    for share in shares:
+        dealt.update({(*x, b): count for x, b, count in zip(*share, strict=True)})
+    assert dealt == Counter({(*x, b): c for x, b, c in zip(X, PARITY, counts, strict=True)})
+
+
+def test_the_test_examples_are_held_back():
+    rng = np.random.default_rng(0)
+    points, labels = random_points(2000, 20, rng), rng.integers(2, size=2000)
+    wrapper = SelfTestingClassifier(LookupClassifier(), delta=0.9, random_state=0)
+    assert min(wrapper.fit(points, labels).test_errors_) > 0.4
+
+
+def test_self_testing_keeps_the_best_of_its_rounds():
+    wrapper = SelfTestingClassifier(LowDegreeClassifier(3), delta=0.01, random_state=0)
+    wrapper.fit(X, PARITY, np.full(64, 8))
+    assert len(set(wrapper.test_errors_)) > 1
+    assert wrapper.measurements()["fits"] == 8
+    assert wrapper.measurements()["work"] == 8 * 42
+    assert 1 - wrapper.score(X, PARITY) < np.mean(wrapper.test_errors_)
+
+
+def test_each_round_has_its_own_seed_and_half_the_error():
+    base = L1PolynomialClassifier(3, threshold="sampled", random_state=5)
+    wrapper = SelfTestingClassifier(base, epsilon=0.08, random_state=0).fit(X, PARITY, COUNTS)
+    assert wrapper.chosen_.epsilon == 0.04
+    assert wrapper.chosen_.random_state != base.random_state == 5
+    assert wrapper.model_(X) == pytest.approx(PARITY, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("base", "parameter"), [(LowDegreeClassifier(), "degree"), (MOSJuntaClassifier(), "k")]
+)
+def test_doubling_stops_at_the_first_guess_that_is_enough(base, parameter):
+    wrapper = DoublingClassifier(base, parameter, random_state=0).fit(X, PARITY, COUNTS)
+    assert (wrapper.guess_, len(wrapper.test_errors_), wrapper.score(X, PARITY)) == (4, 3, 1)
+
+
+def test_doubling_ends_where_the_base_refuses():
+    labels = np.random.default_rng(0).integers(2, size=128)
+    wrapper = DoublingClassifier(MOSJuntaClassifier(), "k", random_state=0)
+    wrapper.fit(np.tile(X, (2, 1)), labels, np.full(128, 100))
+    assert len(wrapper.test_errors_) == 5  # k = 32 is refused
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "weights", "cause"),
+    [
+        (SelfTestingClassifier(LookupClassifier()), np.full(64, 0.5), "whole numbers"),
+        (SelfTestingClassifier(LookupClassifier()), np.full(64, 10**8), "at most"),
+        (SelfTestingClassifier(LookupClassifier(), delta=0), None, "delta"),
+        (SelfTestingClassifier(DecisionTreeClassifier()), None, "base"),
+        (DoublingClassifier(LowDegreeClassifier()), None, "parameter"),
+        (DoublingClassifier(VerbeurgtClassifier(), largest=0), None, "largest"),
+    ],
+)
+def test_refusals_name_the_cause(wrapper, weights, cause):
+    with pytest.raises(InputError, match=cause):
+        wrapper.fit(X, PARITY, weights)
