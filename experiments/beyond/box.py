@@ -35,10 +35,10 @@ def judge(runs: pd.DataFrame) -> Finding:
     within, outside = pairs.cost[pairs.kind == WITHIN], pairs.cost[pairs.kind == OUTSIDE]
     hurt, helped = int((outside > SAME).sum()), int((outside < -SAME).sum())
     summary = (
-        f"With the target in the basis, the errors differ on {(within.abs() > SAME).sum()} of "
-        f"{len(within)} problems. With the target outside it, the box hurts on {hurt} of "
-        f"{len(outside)} problems and helps on {helped} (one-sided sign test: p = "
-        f"{_sign_test(hurt, helped):.2g})."
+        f"With the target in the basis, the errors differ by more than {SAME} on "
+        f"{(within.abs() > SAME).sum()} of {len(within)} problems. With the target outside it, the "
+        f"box hurts on {hurt} of {len(outside)} problems and helps on {helped} (one-sided sign "
+        f"test: p = {_sign_test(hurt, helped):.2g})."
     )
     columns = {
         "problems": ("cost", "size"),

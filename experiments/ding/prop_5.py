@@ -93,7 +93,7 @@ def figure(runs: pd.DataFrame) -> Figure:
         curve(axes, bases, "monomials", "printed", series, label=f"n N lg N, n = {n}", ls="--")
     axes.set(xlabel="monomials N", ylabel="VC dimension")
     log_scale(axes, "xy")
-    shared_legend(picture)
+    shared_legend(picture, columns=2)
     return picture
 
 
