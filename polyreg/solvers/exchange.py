@@ -60,7 +60,7 @@ def best_polynomial(values: Sequence[int], degree: int) -> Step:
 
 
 def _first_nodes(n: int, degree: int) -> list[int]:
-    """A guess: spread like charges that repel, at most one to an integer, so crowded at the ends."""
+    """A guess: spread like charges that repel, crowded at the ends but one to an integer."""
     share, places = (degree + 2) / (n + 1), np.linspace(-1, 1, n + 1)
     density = np.arctan2(share, np.sqrt(np.maximum(0, 1 - share**2 - places**2)))
     below = np.cumsum(density) - density / 2

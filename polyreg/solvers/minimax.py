@@ -25,7 +25,8 @@ from polyreg.solvers.quotient import Quotient, on_relevant_bits
 from polyreg.solvers.rational import null_vector_near
 from polyreg.solvers.tolerance import as_fraction, least_degree
 
-MAX_SYMMETRIC_BITS = 512
+MAX_SYMMETRIC_BITS = 4096
+ANY_DEGREE_BITS, MAX_WIDE_DEGREE = 512, 255  # on more bits than this, the search stops there
 NEGLIGIBLE = 1e-9  # picks the constraints of the proposed vertex; it decides no answer
 
 Search = Callable[[int], Iterable[Bracket]]  # from a degree to bounds on its least error
@@ -47,12 +48,13 @@ def symmetric_approximate_degree(values: ArrayLike, error: Fraction | float) -> 
     """`approximate_degree` of the function that is `values[k]` on the inputs with k ones.
 
     Averaging p over all orders of the bits leaves a polynomial in k, of no higher degree or error
-    (Minsky and Papert). So the problem has n + 1 points, and n may be up to 512.
+    (Minsky and Papert). So the problem has n + 1 points, and n may be up to 512, or up to 4,096
+    if the answer is at most 255.
     """
     allowed, labels = as_fraction(error), as_bits(values, "values", ndim=1)
     if not 0 < len(labels) <= MAX_SYMMETRIC_BITS + 1:
         raise InputError(
-            f"values must have from 1 to {MAX_SYMMETRIC_BITS + 1} entries, not {len(labels):,}"
+            f"values must have from 1 to {MAX_SYMMETRIC_BITS + 1:,} entries, not {len(labels):,}"
         )
     return _degree(partial(exchanges, labels.tolist()), len(labels) - 1, allowed)
 
@@ -69,6 +71,10 @@ def least_error(truth_table: ArrayLike, degree: int) -> Fraction:
 
 def _degree(search: Search, n: int, error: Fraction) -> int:
     def suffices(degree: int) -> bool:
+        if n > ANY_DEGREE_BITS and degree > MAX_WIDE_DEGREE:
+            raise InputError(
+                f"the degree is above {MAX_WIDE_DEGREE}, the limit on over {ANY_DEGREE_BITS} bits"
+            )
         for bracket in search(degree):
             if not bracket.lower <= error < bracket.upper:
                 return bracket.upper <= error
@@ -135,7 +141,8 @@ def _upper_bound(quotient: Quotient, low: Ints, coefficients: Floats) -> Fractio
     level = np.abs(errors).max()
     peaks = np.abs(errors) > level - NEGLIGIBLE
     equations = np.column_stack([low, -np.sign(errors).astype(int) * sizes, -totals])[peaks]
-    *numerators, _, denominator = null_vector_near(equations, np.append(coefficients, [level, 1]))
+    solution = null_vector_near(equations, np.append(coefficients, [level, 1]))
+    numerators, denominator = solution[:-2], solution[-1]
     if denominator == 0:
         return Fraction(1, 2)  # the constant 1/2
     misses = low.astype(object) @ numerators - totals.astype(object) * denominator

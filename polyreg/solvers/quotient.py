@@ -1,6 +1,6 @@
 """Shrinking an approximation problem on the cube by the symmetries of its target.
 
-Call a partition of the cube equitable if all points of one cell have equally many neighbours in each
+Call a partition of the cube equitable if the points of a cell have equally many neighbours in each
 cell. Averaging over such cells commutes with summing over neighbours, whose eigenspaces are the
 Fourier levels, so it raises no degree. If f is constant on the cells, it raises no error either.
 So one unknown a cell is enough. The orbits of any permutations and negations that fix f are

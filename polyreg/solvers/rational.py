@@ -1,7 +1,9 @@
 """Exact linear algebra, to turn a floating-point vertex of an LP into the rational one."""
 
+from typing import cast
+
 import numpy as np
-from flint import fmpz_mat, nmod_mat
+from flint import fmpq_mat, fmpz_mat, nmod_mat
 
 from polyreg.cube.bits import Floats, Ints
 from polyreg.solvers.exchange import Integers
@@ -14,7 +16,7 @@ def independent_columns(matrix: Ints) -> Ints:
     echelon, rank = nmod_mat(fmpz_mat(matrix.tolist()), PRIME).rref()
     pivots, column = [], 0
     for row in range(rank):
-        while echelon[row, column] == 0:
+        while not int(echelon[row, column]):
             column += 1
         pivots.append(column)
     return np.array(pivots, np.int64)
@@ -31,7 +33,8 @@ def null_vector_near(matrix: Ints, guess: Floats) -> Integers:
     vector[solved] = 0
     rest = -matrix[rows].astype(object) @ vector
     square = fmpz_mat(matrix[np.ix_(rows, solved)].tolist())
-    numerators, denominator = square.solve(fmpz_mat(rest[:, None].tolist())).numer_denom()
+    solution = cast(fmpq_mat, square.solve(fmpz_mat(rest[:, None].tolist())))
+    numerators, denominator = solution.numer_denom()
     vector *= int(denominator)
     vector[solved] = [int(entry) for entry in numerators.entries()]
     return vector

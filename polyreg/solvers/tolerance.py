@@ -14,7 +14,7 @@ from polyreg.errors import InputError
 
 def as_fraction(error: object) -> Fraction:
     """A float is read as the simple fraction that rounds to it: 0.1 is 1/10, and 1 / 3 is 1/3."""
-    if isinstance(error, Rational) and not isinstance(error, bool) and error.numerator >= 0:
+    if isinstance(error, Rational) and not isinstance(error, bool) and int(error.numerator) >= 0:
         return Fraction(int(error.numerator), int(error.denominator))
     if isinstance(error, float | np.floating) and 0 <= error < inf:
         exact = Fraction(*error.as_integer_ratio())

@@ -6,14 +6,14 @@ Let each p_i be within e of term i, and let the multilinear Q be within e' of OR
     |Q(p_1, ..., p_s) - f| <= e' + (1 + 2e') s e / (1 - 2(s - 1) e).
 
 For Q(z) is the sum of Q(b) over all b in {0,1}^s, with weights prod(z_i if b_i else 1 - z_i) that
-add up to 1. Any two values Q(b) differ by at most 1 + 2e', and the weights of the wrong b have total
+add up to 1. Any two values Q(b) differ by at most 1 + 2e', and the wrong b have weights of total
 size at most (1 + 2e)^s - (1 + e)^s, which is at most the fraction above. Errors are in 0/1 units.
 """
 
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
+from math import ceil, inf, log, log2, sqrt
 
 from polyreg.checks import whole_number
 from polyreg.concepts.dnf import MAX_TERMS
@@ -45,6 +45,20 @@ def dnf_degree(terms: int, width: int, error: Fraction | float) -> int:
     It is at most terms * width, and may exceed the number of variables, which always suffices.
     """
     return dnf_recipe(terms, width, error).degree
+
+
+def dnf_degree_bound(terms: int, width: int, error: float) -> int:
+    """A closed form for `dnf_degree` to stay under: error/2 for the OR, error/(4s) for a term.
+
+    At degree d, Chebyshev's polynomial for w bits errs less than 2 exp(-2d / sqrt(w)).
+    """
+    outer = ceil(sqrt(terms) / 2 * log(4 / error))
+    return outer * ceil(sqrt(width) / 2 * log(8 * terms / error))
+
+
+def printed_dnf_degree(terms: int, n: int, error: float) -> float:
+    """Proposition 12's O(...), with the constant 1 and logarithms to base 2."""
+    return sqrt(n) * terms * log2(terms) * log2(1 / error) ** 2
 
 
 def dnf_recipe(terms: int, width: int, error: Fraction | float) -> Recipe:

@@ -1,0 +1,118 @@
+"""The degree that a DNF needs, beside the constructed degree and the printed one."""
+
+from math import floor
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.checks import number_between, whole_number
+from polyreg.cube.bits import all_points
+from polyreg.errors import InputError
+from polyreg.plotting.curves import bound, curve
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.solvers.minimax import approximate_degree
+from polyreg.solvers.quotient import MAX_BITS
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import Verdict, always
+from polyreg.theory.approximants import MAX_WIDTH, dnf_degree, printed_dnf_degree
+
+DEGREES = {  # the later ones are drawn on top
+    "printed": "printed, with the constant 1",
+    "any_width": "constructed, any DNF",
+    "constructed": "constructed, disjoint terms",
+    "least": "least, disjoint terms",
+}
+
+
+def check(config: Config) -> None:
+    n = whole_number("n", config["n"], 1, MAX_WIDTH)
+    if n % whole_number("terms", config["terms"], 2):
+        raise InputError(f"n = {n} bits cannot be shared equally by {config['terms']} terms")
+    number_between("epsilon", config["epsilon"], 1e-6, 0.49)
+
+
+def run(config: Config) -> Metrics:
+    n, terms, error = int(config["n"]), int(config["terms"]), config["epsilon"]
+    degrees = {
+        "constructed": dnf_degree(terms, n // terms, error),
+        "any_width": dnf_degree(terms, n, error),
+        "printed": printed_dnf_degree(terms, n, error),
+    }
+    if crossing := _first_below_n(terms, error):
+        degrees["crossing"] = crossing
+    if n <= MAX_BITS:
+        table = all_points(n).reshape(2**n, terms, -1).min(axis=2).max(axis=1)
+        degrees["least"] = approximate_degree(table, error)
+    return degrees
+
+
+def _first_below_n(terms: int, error: float) -> int | None:
+    """The least n above the degree for width n. That degree rises with n, so jump past it."""
+    n = 1
+    while n <= MAX_WIDTH:
+        if (degree := dnf_degree(terms, n, error)) < n:
+            return n
+        n = degree + 1
+    return None
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    table = pd.DataFrame(
+        [_crossings(s, error, shown) for (s, error), shown in runs.groupby(["terms", "epsilon"])]
+    )
+    if "least" not in runs or (known := runs.dropna(subset="least")).empty:
+        return Finding(Verdict.INCONCLUSIVE, "No run is small enough for the least degree.", table)
+    ratios, printed = known.constructed / known.least, runs.printed / runs.any_width
+    summary = (
+        f"On the {len(known)} formulas small enough for the LP, the constructed degree is from "
+        f"{ratios.min():.2f} to {ratios.max():.2f} times the least. The printed degree is "
+        f"from {printed.min():.1f} to {printed.max():.1f} times the one "
+        "constructed for terms of any width. The table has the first n at which each is below n."
+    )
+    return Finding(always(known.least <= known.constructed), summary, table)
+
+
+def _crossings(terms: int, epsilon: float, runs: pd.DataFrame) -> dict[str, object]:
+    first = runs.iloc[0].get("crossing")
+    return {
+        "s": terms,
+        "ε": epsilon,
+        "constructed": f"over {MAX_WIDTH:,}" if pd.isna(first) else f"{first:,.0f}",
+        "printed": f"{floor((runs.printed**2 / runs.n).mean()) + 1:,}",
+    }
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    """For the first error of the sweep, and its three least numbers of terms."""
+    error = runs.epsilon.iloc[0]
+    groups = list(runs[runs.epsilon == error].groupby("terms"))[:3]
+    picture, (row,) = panels(1, len(groups), sharex=True, sharey=True)
+    for axes, (terms, shown) in zip(row, groups, strict=True):
+        for series, (column, label) in enumerate(DEGREES.items()):
+            if column in shown:
+                curve(axes, shown, "n", column, series, label=label, markersize=3.5)
+        ends = [shown.n.min(), shown.n.max()]
+        bound(axes, ends, ends, "n, which is always enough")
+        axes.set(xscale="log", yscale="log", xlabel="bits n", title=f"s = {terms} terms")
+    row[0].set_ylabel("degree")
+    picture.suptitle(f"Degree for pointwise error {error:g}")
+    shared_legend(picture, columns=min(3, len(groups)))
+    return picture
+
+
+CLAIM = Claim(
+    title="The degree of a DNF: least, constructed and printed",
+    statement="The constructed degree is an upper bound: no DNF needs more. How far is it from "
+    "the least degree, and from the one that Proposition 12 prints?",
+    method="The formula is an OR of s disjoint terms of width n/s. Its least degree comes from an "
+    "LP, certified in rationals from both sides, for n ≤ 16. The construction is also costed for "
+    "terms of width n, which covers every DNF. The printed O(·) is given the constant 1 and "
+    "logarithms to base 2; that choice is ours, not the paper's.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "For s = n^κ with κ < 1/2 and fixed ε, the printed degree falls below n in the limit. "
+        "The weaker s < √n is not enough: s = √n/2 gives a degree of order n log n.",
+    ),
+)

@@ -1,0 +1,130 @@
+"""Proposition 12: every s-term DNF is close, at every input, to a polynomial of low degree."""
+
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.checks import number_between, one_of, whole_number
+from polyreg.concepts.dnf import DNF, DNFs
+from polyreg.plotting.curves import bound
+from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.solvers.tolerance import as_fraction
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import stream
+from polyreg.suite.verdicts import always
+from polyreg.theory.approximants import and_values, dnf_degree_bound, printed_dnf_degree
+from polyreg.theory.composition import MAX_CHECKED_BITS, Approximant
+
+MAX_TERMS, MAX_WIDTH, MAX_TRIALS = 32, 1024, 1000
+
+
+def check(config: Config) -> None:
+    formula = config["formula"]
+    one_of("formula.disjoint", formula["disjoint"], (False, True))
+    n = MAX_WIDTH if formula["disjoint"] else whole_number("n", config["n"], 1, MAX_CHECKED_BITS)
+    whole_number("formula.terms", formula["terms"], 1, MAX_TERMS)
+    whole_number("formula.width", formula["width"], 1, n)
+    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    whole_number("seed", config["seed"])
+    number_between("epsilon", config["epsilon"], 1e-6, 0.5)
+
+
+def run(config: Config) -> Metrics:
+    terms, width = (int(config["formula"][key]) for key in ("terms", "width"))
+    epsilon, rng = config["epsilon"], stream(config, "concept")
+    if config["formula"]["disjoint"]:
+        n, measured = terms * width, [_measure_disjoint(terms, width, epsilon)]
+    else:
+        n = int(config["n"])
+        formulas = (_mixed(terms, width, n, rng) for _ in range(int(config["trials"])))
+        measured = [Approximant.of(formula, epsilon).measure() for formula in formulas]
+    degrees, errors = zip(*measured, strict=True)
+    return {
+        "bits": n,
+        "degree": max(degrees),
+        "error": float(max(errors)),
+        "too_far": sum(error > as_fraction(epsilon) for error in errors),  # compared exactly
+        "degree_bound": dnf_degree_bound(terms, width, epsilon),
+        "printed_degree": printed_dnf_degree(terms, n, epsilon),
+    }
+
+
+def _mixed(terms: int, width: int, n: int, rng: np.random.Generator) -> DNF:
+    """Overlapping terms with negations: one of the full width, and the others up to it."""
+    widths = [width, *rng.integers((width + 1) // 2, width + 1, terms - 1).tolist()]
+    return DNF(tuple(DNFs(1, each).sample(n, rng).terms[0] for each in widths))
+
+
+def _measure_disjoint(terms: int, width: int, epsilon: float) -> tuple[int, Fraction]:
+    """Q is linear in each p_i, so the worst input makes each term true, or its p_i extreme."""
+    bits = np.arange(terms * width).reshape(terms, width).tolist()
+    approximant = Approximant.of(DNF(tuple(tuple((j, 1) for j in row) for row in bits)), epsilon)
+    values, false = and_values(width, approximant.recipe.inner), range(1, width + 1)
+    extremes = (0, min(false, key=values.__getitem__), max(false, key=values.__getitem__))
+    counts = np.array(list(combinations_with_replacement(extremes, terms)))
+    points = (np.arange(width) >= counts[..., None]).reshape(len(counts), -1)
+    return approximant.recipe.degree, approximant.error_on(points)
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    good = (runs.too_far == 0) & (runs.degree <= runs.degree_bound)
+    several = runs["formula.terms"] > 1
+    summary = (
+        f"Of {runs.trials.sum():,} formulas on up to {runs.bits.max():,.0f} bits, "
+        f"{runs.too_far.sum():,.0f} had an error above ε at some input; the greatest was "
+        f"{(runs.error / runs.epsilon).max():.3f} ε. The degree reached "
+        f"{(runs.degree / runs.degree_bound).max():.2f} of the corrected bound, and was below "
+        f"the number of bits in {(runs.degree < runs.bits).sum()} of {len(runs)} runs."
+    )
+    if several.any():
+        ratio = (runs.degree / runs.printed_degree)[several].max()
+        summary += f" For s ≥ 2 it was at most {ratio:.2f} of the printed one with the constant 1."
+    widest = runs[runs["formula.width"] == runs["formula.width"].max()]
+    widest = widest[widest.epsilon == widest.epsilon.min()].round({"printed_degree": 0})
+    columns = {"epsilon": "ε", "formula.terms": "s", "formula.width": "w", "error": "error"}
+    columns |= {"degree": "degree", "degree_bound": "corrected", "printed_degree": "printed"}
+    table = widest[list(columns)].rename(columns=columns)
+    return Finding(always(good[several]), summary, table, always(good))
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    picture, ((errors, degrees),) = panels(1, 2)
+    for series, (disjoint, shown) in enumerate(runs.groupby("formula.disjoint")):
+        label = "disjoint terms" if disjoint else "overlapping terms"
+        look = {"color": COLOURS[series], "marker": MARKERS[series], "ls": "", "alpha": 0.7}
+        errors.plot(shown.degree, shown.error / shown.epsilon, label=label, **look)
+        degrees.plot(shown.degree_bound, shown.degree, **look)
+    ends = [1, runs.degree_bound.max()]
+    bound(errors, ends, [1, 1], "limit")
+    bound(degrees, ends, ends, "limit")
+    errors.set(xscale="log", xlabel="degree", ylabel="greatest error / ε")
+    degrees.set(xscale="log", yscale="log", xlabel="corrected bound", ylabel="degree")
+    picture.suptitle("The composed polynomial, checked in exact arithmetic")
+    shared_legend(picture)
+    return picture
+
+
+CLAIM = Claim(
+    title="Proposition 12: DNF formulas have close polynomials of low degree",
+    statement="Every DNF of s terms on n bits is within ε, at every input, of a polynomial of "
+    "degree O(√n · s · log s · log²(1/ε)). Our ε is for outputs 0/1; the paper's ±1 doubles it.",
+    method="As in the paper, approximants of the terms go into an approximant of OR. For random "
+    "overlapping terms, the degree and the error come from the values on the whole cube, in "
+    "rationals. For disjoint terms the error is exact too, from the inputs that can be the worst, "
+    "and the degree is the product of the two. No experiment can test an O(·), so the degree is "
+    "held against the explicit bound below, which implies the printed one for s ≥ 2.",
+    judge=judge,
+    figure=figure,
+    correction="For every s ≥ 1 and terms of width at most w, degree "
+    "⌈(√s/2) ln(4/ε)⌉ · ⌈(√w/2) ln(8s/ε)⌉ is enough. That saves a factor of about √s, because each "
+    "term needs only the error ε/(4s).",
+    notes=(
+        "At s = 1, log s is 0, yet no constant is within less than 1/2 of x₁. Read log 2s.",
+        "The proof absorbs a log n by assuming √s > log n, which the statement leaves out. The "
+        "error ε/(4s) does not depend on n, so the assumption is not needed.",
+    ),
+)

@@ -1,0 +1,87 @@
+"""Theorem 1 and Proposition 13: at Proposition 12's degree, L1 regression learns DNF."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polyreg.plotting.curves import curve, level
+from polyreg.plotting.style import THEORY, panels, shared_legend
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.verdicts import Verdict, with_confidence
+
+from .windows import tally
+
+SIZES = {"concept.terms": "s", "concept.width": "w", "n": "n", "epsilon": "ε"}
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = _with_excess(runs[runs.premises_met == 1])
+    if covered.empty:
+        return Finding(Verdict.INCONCLUSIVE, "No run meets the theorem's premises.")
+    cells, summary = tally(covered)
+    exact = (covered["concept.terms"] * covered["concept.width"]).fillna(covered.n)
+    summary += (
+        f" The degree was below n in {(covered.degree < covered.n).sum()} of {len(covered)} runs, "
+        f"and too low to write every formula exactly in "
+        f"{(covered.degree < exact.clip(upper=covered.n)).sum()}."
+    )
+    columns = {
+        "degree": ("degree", "max"),
+        "m": ("examples", "max"),
+        "trials": ("trials", "sum"),
+        "worst error − opt": ("excess", "max"),
+    }
+    table = covered.groupby(list(SIZES), dropna=False).agg(**columns).reset_index()
+    return Finding(with_confidence(cells), summary, table.rename(columns=SIZES))
+
+
+def _with_excess(runs: pd.DataFrame) -> pd.DataFrame:
+    sized = runs.assign(**{key: runs.get(key, float("nan")) for key in SIZES})
+    return sized.assign(excess=(runs.worst_true_error - runs.opt_lower).round(9))
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    """One panel for each of the sweep's first three sizes, with its first choice of box."""
+    shown = _with_excess(runs[runs["learner.box"] == runs["learner.box"].iloc[0]])
+    groups = list(shown.groupby(list(SIZES), dropna=False, sort=False))[:3]
+    picture, (row,) = panels(1, len(groups), sharey=True)
+    for axes, (size, panel) in zip(row, groups, strict=True):
+        _draw_panel(axes, panel, list(shown.noise.unique()))
+        names = zip(SIZES.values(), size, strict=True)
+        axes.set_title(", ".join(f"{name} = {value:g}" for name, value in names))
+    row[0].set_ylabel("worst true error − opt")
+    picture.suptitle("L1 regression against the best DNF of s terms of width w")
+    shared_legend(picture, columns=5 if len(groups) == 3 else 2)
+    return picture
+
+
+def _draw_panel(axes: Axes, runs: pd.DataFrame, noises: list[str]) -> None:
+    for noise, shown in runs.groupby("noise", sort=False):
+        curve(axes, shown, "degree", "excess", noises.index(noise), label=f"{noise} noise")
+    level(axes, runs.epsilon.iloc[0], "ε")
+    if len(covered := runs[runs.premises_met == 1]):
+        start, end = covered.degree.min() - 0.3, runs.n.iloc[0] + 0.3
+        axes.axvspan(start, end, color=THEORY, alpha=0.12, lw=0, label="premises met")
+    axes.set_xlabel("degree")
+    axes.locator_params("x", integer=True)
+
+
+CLAIM = Claim(
+    title="Theorem 1 and Proposition 13: agnostic learning of DNF",
+    statement="Take any distribution, and let opt be the least error of a DNF of s terms. With "
+    "probability 1 − δ, L1 regression at Proposition 12's degree d errs at most opt + ε, in time "
+    "polynomial in n^d, 1/ε and log(1/δ).",
+    method="The degree is the constructed one for pointwise error ε/4, the threshold is the best, "
+    "and m is Proposition 10's. The planted terms are wide, and the bits are biased so that the "
+    "labels are balanced. The noise is random or adversarial; opt is searched over all DNFs of "
+    "that size and width. The excess is negative where the polynomial beats every such DNF.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "Algorithm 1's box does no harm here. If p is within e of f at every input, then "
+        "(p + e)/(1 + 2e) stays in [0, 1] and is within 2e. Some judged cells use the box.",
+        "The degree inherits the slip at s = 1 from Proposition 12.",
+        "The construction must serve every distribution. On any one of them a far lower degree "
+        "may do, as Theorem 11 explains.",
+    ),
+)
