@@ -1,7 +1,8 @@
 """The best DNF of s terms: list the terms that could help, then choose among them.
 
-Pairs of terms are scored by a matrix product. For more terms an integer program has a bit z_t for
-each term and a bit c_x for each point:
+A few terms are chosen by branch and bound, the last two by a matrix product: a pair gains what its
+terms gain, less what they share. For more terms an integer program has a bit z_t for each term and
+a bit c_x for each point:
 
     maximise the sum of gain(x) c_x,  with  sum of z_t <= s,
     c_x <= sum of the z_t that accept x  where gain(x) > 0,
@@ -20,6 +21,8 @@ from polyreg.cube.bits import Bits, Floats
 
 MAX_TERMS, MAX_CELLS = 10**6, 2 * 10**8  # of the list: terms, and terms times points
 BLOCK = 2**21  # entries of a matrix in one step
+FEW_TERMS = 3  # up to here, branching beats the integer program
+MAX_BRANCHED = 5  # terms, where the program is too large
 ROUNDS = 3  # of the greedy start
 
 
@@ -27,11 +30,13 @@ def search_dnfs(search: Search[Concept], count: int, width: int) -> None:
     count = min(count, int((search.gains > 0).sum()))  # each term must win a point of its own
     _start_greedily(search, count, width)
     terms, accepted = _useful_terms(search, width)
-    if count > 2 and terms:
+    if count > FEW_TERMS and 0 < 2 * np.count_nonzero(accepted) <= MAX_ENTRIES:
         _choose_by_program(search, terms, accepted, count)
         return
-    if count == 2:
-        _choose_pair(search, terms, accepted)
+    if count > MAX_BRANCHED and terms:
+        search.give_up(f"{count} of {len(terms):,} terms on {len(search.gains):,} points")
+    if count > 1:
+        _choose(search, terms, accepted, count, ())
     search.exhausted()
 
 
@@ -107,32 +112,46 @@ def _useful_terms(search: Search[Concept], width: int) -> tuple[list[Term], Bits
     return list(useful), np.array(list(useful.values()), np.uint8).reshape(-1, len(gains))
 
 
-def _choose_pair(search: Search[Concept], terms: list[Term], accepted: Bits) -> None:
-    """A pair gains what its terms gain, less what they share."""
-    gains, ones = search.gains, search.sample.ones.sum()
+def _choose(
+    search: Search[Concept], terms: list[Term], accepted: Bits, count: int, chosen: tuple[Term, ...]
+) -> None:
+    """Add `count` >= 2 terms to `chosen`, in falling order of what they can still win."""
+    covered = DNF(chosen).evaluate(search.sample.points)
+    gains, error = search.gains * (1 - covered), search.sample.error(covered)
     wins, alone = (np.einsum("tx,x->t", accepted, each) for each in (gains.clip(0), gains))
-    order, step = np.argsort(-wins), max(1, min(256, BLOCK // len(gains)))
-    for start in range(0, len(order), step):
-        firsts = order[start : start + step]
+    affordable = error - gains.clip(0).sum() + wins - alone < search.upper
+    order = np.argsort(-wins)
+    order = order[(affordable & (wins > 0))[order]]
+    # A term leads to a better formula only if the next ones could win what it leaves.
+    running = np.cumsum(np.concatenate([wins[order], np.zeros(count - 1)]))
+    best_case = error - alone[order] - (running[count - 1 :] - running[: len(order)])
+    hopeful = np.flatnonzero(best_case < search.upper)
+    if count > 2:
+        for place in hopeful:
+            longer, later = (*chosen, terms[order[place]]), order[place + 1 :]
+            search.offer(DNF(longer))
+            if best_case[place] < search.upper:
+                _choose(search, [terms[t] for t in later], accepted[later], count - 1, longer)
+        return
+    step = max(1, min(256, BLOCK // len(gains)))
+    for start in range(0, len(hopeful), step):
+        firsts = order[hopeful[start : start + step]]
         shared = accepted[firsts] * gains
-        for later in range(start, len(order), step):
-            search.tick()
-            seconds = order[later : later + step]
-            if ones - alone[firsts].max() - wins[seconds[0]] >= search.upper:
+        for next_start in range(hopeful[start], len(order), step):
+            seconds = order[next_start : next_start + step]
+            if error - alone[firsts].max() - wins[seconds[0]] >= search.upper:
                 break
-            together = (
-                alone[firsts, None] + alone[seconds] - shared @ accepted[seconds].T.astype(float)
-            )
+            overlaps = shared @ accepted[seconds].T.astype(np.float64)
+            together = alone[firsts, None] + alone[seconds] - overlaps
             first, second = np.unravel_index(together.argmax(), together.shape)
-            search.offer(DNF((terms[firsts[first]], terms[seconds[second]])))
+            pair = dict.fromkeys([terms[firsts[first]], terms[seconds[second]]])
+            search.offer(DNF((*chosen, *pair)))
 
 
 def _choose_by_program(
     search: Search[Concept], terms: list[Term], accepted: Bits, count: int
 ) -> None:
     gains = search.gains
-    if 2 * np.count_nonzero(accepted) > MAX_ENTRIES:
-        search.give_up(f"{count} of {len(terms):,} terms on {len(gains):,} points")
     each_term = sparse.eye_array(len(terms), format="csr")
     each_point = sparse.eye_array(len(gains), format="csr")
     winning, (term, point) = np.flatnonzero(gains > 0), np.nonzero(accepted & (gains < 0))

@@ -8,7 +8,7 @@ from polyreg.cube.sample import Sample
 from polyreg.solvers.l1 import L1Fit, l1_basis, solve_l1
 
 MAX_MONOMIALS = 3_000
-WORK_PER_SECOND = 4e8  # cautious, since the solver cannot be interrupted
+WORK_PER_SECOND = 1.5e9  # cautious, since the solver cannot be interrupted
 
 
 def boxed_fit(sample: Sample, degree: int, seconds: float) -> L1Fit | None:

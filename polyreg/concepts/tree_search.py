@@ -31,10 +31,17 @@ class Solved(NamedTuple):
 
 
 def search_trees(search: Search[Concept], depth: int, size: int) -> None:
-    """Two quick passes over the most promising queries set a bound for the full one."""
+    """Quick passes, shallow or over the most promising queries, set a bound for the full one."""
     trees, rows = _Trees(search), np.arange(len(search.sample))
     depth = min(depth, len(search.columns))
-    for levels, breadth in ((min(depth, 2), 1), (depth, 1), (depth, 3), (depth, None)):
+    complete = min(depth, size.bit_length() - 1)  # no leaves to share out at this depth
+    for levels, breadth in (
+        (min(depth, 2), 1),
+        (complete, 1),
+        (depth, 1),
+        (depth, 3),
+        (depth, None),
+    ):
         trees.breadth, trees.solved = breadth, {}
         bound = search.upper - search.sample.bayes_error
         if tree := trees.best(frozenset(), rows, min(levels, MAX_DEPTH), size, bound).tree:

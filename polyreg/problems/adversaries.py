@@ -85,6 +85,11 @@ class Adversary(ABC):
     def rank(self, clean: Problem, rng: np.random.Generator) -> tuple[View, ArrayLike]:
         """The points that it looks at, and a priority for each."""
 
+    def check(self, clean: Problem, rng: np.random.Generator) -> None:
+        """Refuse a problem on which it cannot work."""
+        if clean.marginal.support_size is None:
+            self.rank(clean, rng)
+
     def flips(self, clean: Problem, rng: np.random.Generator) -> Flips:
         view, priorities = self.rank(clean, rng)
         variables, keys = view.variables, _keys(view.points)
@@ -140,7 +145,9 @@ class RivalAdversary(Adversary):
 
         drawn = (clean.concept_class.sample(clean.n, rng) for _ in range(self.draws))
         rival = min(drawn, key=unsuitability)
-        view = View.of(clean, [*_variables(clean.concept, clean.n), *rival.variables], rng)
+        view = View.of(
+            clean, [*_variables(clean.concept, clean.n), *_variables(rival, clean.n)], rng
+        )
         return view, view.labels(rival) != view.labels(clean.concept)
 
 
@@ -157,7 +164,7 @@ class SearchingAdversary(Adversary):
         self.steps = whole_number("noise.steps", steps, 1, 10**5)
         self.degree = None if degree is None else whole_number("noise.degree", degree)
 
-    def check(self, clean: Problem) -> None:
+    def check(self, clean: Problem, rng: np.random.Generator) -> None:
         if not 0 < (clean.marginal.support_size or 0) <= MAX_SEARCHED_POINTS:
             raise InputError(
                 f"noise: the searching adversary needs a support of at most "
@@ -166,7 +173,7 @@ class SearchingAdversary(Adversary):
         l1_basis(clean.n, self._degree(clean), clean.marginal.support_size)
 
     def rank(self, clean: Problem, rng: np.random.Generator) -> tuple[View, ArrayLike]:
-        self.check(clean)
+        self.check(clean, rng)
         view, basis = View.of(clean, (), rng), l1_basis(clean.n, self._degree(clean))
         labels = view.labels(clean.concept)
         features = np.column_stack([view.points, 2 * labels])

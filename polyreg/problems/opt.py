@@ -16,14 +16,12 @@ from polyreg.cube.sample import Sample
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.problem import Problem
 
-__all__ = ["ROUNDING", "TIME_LIMIT", "opt_of"]
+__all__ = ["ROUNDING", "opt_of"]
 
-TIME_LIMIT = 10.0
+SEARCHED_ROWS = 5_000  # drawn to find a good member, where the support cannot be listed
 
 
-def opt_of(
-    problem: Problem, rng: np.random.Generator, time_limit: float | None = TIME_LIMIT
-) -> Estimate:
+def opt_of(problem: Problem, rng: np.random.Generator, time_limit: float | None = None) -> Estimate:
     """opt, or a bracket around it whose `value` is the best error found."""
     flips = problem.flips
     if problem.is_member and flips.mass is not None:
@@ -32,7 +30,7 @@ def opt_of(
             return Estimate.exactly(flips.mass)
     if problem.population is not None:
         return _searched(problem, problem.population, time_limit)
-    return _unlisted(problem, rng)
+    return _unlisted(problem, rng, time_limit)
 
 
 def _searched(problem: Problem, population: Sample, time_limit: float | None) -> Estimate:
@@ -45,16 +43,22 @@ def _searched(problem: Problem, population: Sample, time_limit: float | None) ->
         upper = min(upper, population.error(planted(population.points)))
     seconds = np.inf if time_limit is None else time_limit - (monotonic() - started)
     degree = concept_class.max_degree(problem.n)
-    if upper - lower > EXACT and (fit := boxed_fit(population, degree, seconds)):
+    if (
+        upper - lower > EXACT
+        and degree < problem.n
+        and (fit := boxed_fit(population, degree, seconds))
+    ):
         lower = max(lower, fit.lower_bound)
     return Estimate.exactly(upper) if upper - lower <= EXACT else Estimate(upper, lower, upper)
 
 
-def _unlisted(problem: Problem, rng: np.random.Generator) -> Estimate:
+def _unlisted(problem: Problem, rng: np.random.Generator, time_limit: float | None) -> Estimate:
     """From the Bayes error, where that is known, to the error of one member of the class."""
     flips = problem.flips
     if not problem.is_member:
-        member = problem.true_error(problem.concept_class.sample(problem.n, rng), rng)
+        examples = problem.examples(min(SEARCHED_ROWS, 2**27 // problem.n), rng)
+        found = problem.concept_class.optimum(examples.X, examples.y, time_limit=time_limit)
+        member = problem.true_error(found.concept, rng)
         bayes = (flips.mass or 0.0) if flips.at_most_half else 0.0
         return Estimate(max(bayes, member.value), bayes, max(bayes, member.high))
     if flips.mass is not None:  # every other concept errs at least its distance less this mass

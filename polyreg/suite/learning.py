@@ -10,12 +10,13 @@ import numpy as np
 from polyreg.checks import whole_number
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
+from polyreg.problems.adversaries import Adversary
 from polyreg.problems.estimate import Estimate
-from polyreg.problems.opt import ROUNDING, opt_of
+from polyreg.problems.opt import ROUNDING
 from polyreg.problems.problem import MAX_EXAMPLES, Examples, check_rows
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import Setting, stream
+from polyreg.suite.setting import Setting, clean_problem, opt_time_limit, stream
 
 MAX_TRIALS = 10**6
 
@@ -31,6 +32,9 @@ def check(config: Config) -> None:
         setting.learner.check(setting.n, rows=min(m, listed or m))
     if listed is None or not is_ours:
         check_rows(m, setting.n)
+    opt_time_limit(config)
+    if isinstance(setting.noise, Adversary):
+        setting.noise.check(clean_problem(config), stream(config, "noise"))
 
 
 def run(config: Config) -> Metrics:
@@ -39,10 +43,7 @@ def run(config: Config) -> Metrics:
     sampling, learning, testing, ordering = (
         stream(config, purpose) for purpose in ("sample", "learner", "test", "order")
     )
-    opt, baseline_error = (
-        opt_of(problem, testing, config["opt_time_limit"]),
-        problem.baseline_error(testing),
-    )
+    opt, baseline_error = (setting.opt(config), problem.baseline_error(testing))
 
     trials, errors = [], []
     for _ in range(int(config["trials"])):

@@ -1,24 +1,32 @@
 """From a config to a problem and a learner, with one seed split into separate streams."""
 
+import json
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from polyreg.checks import number_between, whole_number
 from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.dnf import DNFs
 from polyreg.cube.basis import largest_degree
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
+from polyreg.problems.estimate import Estimate
 from polyreg.problems.marginals import Marginal
 from polyreg.problems.noise import Noise
+from polyreg.problems.opt import opt_of
 from polyreg.problems.problem import Problem
 from polyreg.suite.components import build
 from polyreg.suite.job import Config
+from polyreg.theory.approximants import dnf_degree
 
 # A stream's position fixes its numbers: add new ones at the end.
-STREAMS = ("concept", "noise", "sample", "learner", "test", "order")
+STREAMS = ("concept", "noise", "sample", "learner", "test", "order", "opt")
 SMALL_BASIS = 2_000  # `learner.degree=auto` stops at this many monomials
+PROBLEM_KEYS = ("seed", "concept", "target", "marginal", "noise", "opt_time_limit")
+REMEMBERED_POINTS = 2**12  # a process keeps its recent problems of at most this many points
 
 
 def stream(config: Config, purpose: str) -> np.random.Generator:
@@ -37,26 +45,24 @@ class Setting:
     learner: Any  # any scikit-learn classifier
     epsilon: float
     delta: float
-    target_class: ConceptClass  # where the planted concept comes from
 
     @classmethod
     def of(cls, config: Config) -> Self:
         n = whole_number("n", config["n"], 1)
-        concept_class = _built(config, "concept", ConceptClass)
-        has_target = bool(config.get("target"))
-        target_class = _built(config, "target", ConceptClass) if has_target else concept_class
-        target_class.check(n)
+        concept_class, target_class = _classes(config)
+        for each in (concept_class, target_class):
+            each.check(n)
         marginal = _built(config, "marginal", Marginal)
         if marginal.n != n:
             raise InputError(f"the marginal is over {marginal.n} bits, but n = {n}")
+        epsilon = number_between("epsilon", config["epsilon"], strictly=True)
         return cls(
             concept_class,
             marginal,
             _built(config, "noise", Noise),
-            _learner(config["learner"], concept_class, n),
-            number_between("epsilon", config["epsilon"], strictly=True),
+            _learner(config["learner"], concept_class, n, epsilon),
+            epsilon,
             number_between("delta", config["delta"], strictly=True),
-            target_class,
         )
 
     @property
@@ -65,10 +71,53 @@ class Setting:
 
     def problem(self, config: Config) -> Problem:
         """Draw the concept and its noise."""
-        concept = self.target_class.sample(self.n, stream(config, "concept"))
-        is_member = self.target_class == self.concept_class
-        clean = Problem(self.concept_class, concept, self.marginal, is_member=is_member)
-        return replace(clean, flips=self.noise.flips(clean, stream(config, "noise")))
+        return self._drawn(config).problem
+
+    def opt(self, config: Config) -> Estimate:
+        return self._drawn(config).opt
+
+    def _drawn(self, config: Config) -> "_Drawn":
+        """Jobs that differ only in the learner or in m share a problem and its opt."""
+        is_small = (self.marginal.support_size or np.inf) <= REMEMBERED_POINTS
+        key = json.dumps({name: config.get(name) for name in PROBLEM_KEYS})
+        parts = (*_classes(config), self.marginal, self.noise)
+        return (_recent if is_small else _last)(key, *map(type, parts))
+
+
+class _Drawn:
+    def __init__(self, config_json: str, *kinds: type) -> None:
+        """`kinds` only keys the caches: a user's class that is edited and reloaded is a new one."""
+        config = self._config = json.loads(config_json)
+        clean = clean_problem(config)
+        flips = _built(config, "noise", Noise).flips(clean, stream(config, "noise"))
+        self.problem = replace(clean, flips=flips)
+
+    @cached_property
+    def opt(self) -> Estimate:
+        return opt_of(self.problem, stream(self._config, "opt"), opt_time_limit(self._config))
+
+
+_recent, _last = lru_cache(maxsize=256)(_Drawn), lru_cache(maxsize=1)(_Drawn)
+
+
+def clean_problem(config: Config) -> Problem:
+    """The problem before its noise."""
+    (concept_class, target_class), marginal = _classes(config), _built(config, "marginal", Marginal)
+    concept = target_class.sample(marginal.n, stream(config, "concept"))
+    return Problem(concept_class, concept, marginal, is_member=target_class == concept_class)
+
+
+def opt_time_limit(config: Config) -> float | None:
+    limit = config.get("opt_time_limit")
+    return None if limit is None else number_between("opt_time_limit", limit, 0, np.inf)
+
+
+def _classes(config: Config) -> tuple[ConceptClass, ConceptClass]:
+    """The class that opt is over, and the one that the planted concept is drawn from."""
+    concept_class = _built(config, "concept", ConceptClass)
+    if config.get("target") and config["target"] != config["concept"]:
+        return concept_class, _built(config, "target", ConceptClass)
+    return concept_class, concept_class
 
 
 def _built(config: Config, group: str, kind: type) -> Any:
@@ -80,15 +129,26 @@ def _built(config: Config, group: str, kind: type) -> Any:
     return component
 
 
-def _learner(node: Config, concept_class: ConceptClass, n: int) -> Any:
+def _learner(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Any:
     if node.get("degree") == "auto":
         node = {
             **node,
             "degree": min(concept_class.max_degree(n), max(1, largest_degree(n, SMALL_BASIS))),
         }
+    elif node.get("degree") == "approximant":
+        node = {**node, "degree": _approximant_degree(concept_class, n, epsilon)}
     learner = build("learner", node)
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise InputError(f"learner: {node['_target_']} has no fit or no predict method")
     if isinstance(learner, BitClassifier):
         learner.check(n)
     return learner
+
+
+def _approximant_degree(concept_class: ConceptClass, n: int, epsilon: float) -> int:
+    """The degree of Proposition 12's construction, at the error that Proposition 13 asks for."""
+    if not isinstance(concept_class, DNFs):
+        raise InputError(
+            f"learner.degree=approximant needs concept=dnf, not {type(concept_class).__name__}"
+        )
+    return min(n, dnf_degree(concept_class.terms, concept_class.width or n, epsilon / 4))

@@ -2,6 +2,7 @@ import pytest
 
 from polyreg import InputError
 from polyreg.suite import learning
+from polyreg.suite.setting import Setting
 from polyreg.suite.sweeping import compose
 
 
@@ -84,3 +85,53 @@ def test_any_scikit_learn_classifier_is_seeded():
 def test_mistakes_are_refused_before_any_work(mistake, cause):
     with pytest.raises(InputError, match=cause):
         learning.check(compose(mistake.split()))
+
+
+def test_opt_is_over_the_concept_class_whatever_the_target():
+    metrics = run("concept=junta concept.k=1 target=dnf target.terms=1 noise=none")
+    assert metrics["opt"] == pytest.approx(0.25)  # no one bit beats a constant on an AND of two
+
+
+def test_a_target_outside_the_class_on_a_large_cube_gives_a_bracket():
+    metrics = run("n=30 concept=junta concept.k=1 target=dnf target.terms=1")
+    assert "opt" not in metrics
+    assert metrics["opt_lower"] == 0.1
+    assert 0.3 <= metrics["opt_upper"] <= 0.31
+
+
+def test_a_search_out_of_time_logs_only_a_bracket():
+    hard = "noise=subcube noise.rate=0.3 concept.depth=2"
+    whole, cut = run(hard), run(f"{hard} opt_time_limit=0")
+    assert not {"opt", "bound"} & set(cut)
+    assert cut["opt_lower"] < whole["opt"] <= cut["opt_upper"]
+
+
+def test_jobs_that_differ_in_learner_or_m_share_their_problem():
+    def problem(overrides):
+        config = compose(["n=6", "noise=subcube", *overrides.split()])
+        return Setting.of(config).problem(config)
+
+    assert problem("") is problem("m=7 learner=half_t")
+    for other in ("seed=1", "n=7", "noise.rate=0.2", "target=dnf", "marginal=markov"):
+        assert problem(other) is not problem("")
+
+
+def test_an_explicit_support_takes_any_m_at_any_n():
+    points = str([[0] * 80, [1] * 80, [0, 1] * 40]).replace(" ", "")
+    metrics = run(f"marginal=explicit n=80 marginal.points={points} m=1e15 learner.degree=1")
+    assert metrics["true_error"] == pytest.approx(0.1)
+
+
+def test_the_approximant_degree_is_for_dnf_only():
+    metrics = run("concept=dnf concept.terms=1 learner.degree=approximant")
+    assert metrics["degree"] == 2
+    with pytest.raises(InputError, match="needs concept=dnf"):
+        run("learner.degree=approximant")
+
+
+@pytest.mark.parametrize(
+    "overrides", ["noise=search n=30", "noise=boundary n=99 concept.depth=6", "opt_time_limit=-1"]
+)
+def test_a_hopeless_problem_is_refused_before_any_run(overrides):
+    with pytest.raises(InputError):
+        learning.check(compose(overrides.split()))
