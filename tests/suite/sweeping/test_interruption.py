@@ -26,7 +26,8 @@ def test_signals_at_random_moments_lose_and_repeat_nothing(bench, number):
         process = bench.start(overrides)
         time.sleep(rng.uniform(0.1, 1.8))
         finished |= set(bench.stored())
-        assert "Traceback" not in interrupt(bench, process, number)
+        # No traceback through our code. Python may print one of its own while it starts.
+        assert "polyreg/suite" not in interrupt(bench, process, number)
         assert finished <= set(bench.stored())
     assert bench.start(overrides).wait() == 0
     assert bench.holds_each_once(600)
