@@ -68,7 +68,7 @@ class FourierClassifier(BitClassifier):
         weights[0] += 0.5
         self.polynomial_ = FittedPolynomial(Polynomial(basis, weights, parities=True), self.coding_)
         self._estimates = rising if self._has_signed_labels(sample) else 0.0 - rising
-        vars(self).pop("coefficients_", None)  # an earlier fit's
+        self.__dict__.pop("coefficients_", None)  # an earlier fit's
 
     def _has_signed_labels(self, sample: Sample) -> bool:
         """Labels that are all 1 could be bits or signs, so they are read as the inputs are."""

@@ -6,7 +6,7 @@ Every variable of a nonzero Fourier coefficient is relevant, and such a coeffici
 Fix the known ones, and repeat on a subcube where the label still varies.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import comb
 
@@ -14,8 +14,8 @@ import numpy as np
 
 from polyreg.checks import whole_number
 from polyreg.concepts.juntas import Junta
-from polyreg.cube.basis import Basis, count_monomials
-from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Ints, Words, table_indices
+from polyreg.cube.basis import Basis, Monomial, count_monomials
+from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Ints, Words, all_points, table_indices
 from polyreg.cube.bitsets import bitset, column_bitsets, popcount
 from polyreg.cube.compiled import compiled
 from polyreg.cube.sample import Sample
@@ -26,7 +26,7 @@ from polyreg.learners.searching import (
     SearchClassifier,
     majority_labels,
 )
-from polyreg.solvers.gf2 import MAX_UNKNOWNS, interpolate
+from polyreg.solvers.gf2 import MAX_UNKNOWNS, interpolate, xor_of
 from polyreg.theory.lecture import chance_imbalance
 
 SET_COST = 4  # operations for one coefficient, besides its words
@@ -67,12 +67,24 @@ class MOSJuntaClassifier(SearchClassifier):
             if not rows.any():
                 break
             free = np.delete(np.arange(sample.n), known)
-            points = np.delete(sample.points[rows], known, axis=1)
-            branch, places = _Subcube(points, labels[rows], k - len(known), effort).relevant()
-            if not places:
+            points = sample.points[rows].take(free, axis=1)
+            branch, sets = _Subcube(points, labels[rows], k - len(known), effort).search()
+            if not sets:
                 break
-            self.found_by_ |= dict.fromkeys(free[places].tolist(), branch)
+            self.found_by_ |= dict.fromkeys(free[_variables(sets)].tolist(), branch)
+            if branch == "gf2" and not known:  # the whole function, at unseen points too
+                return _junta_of(sets)
         return tabulate(sample, sorted(self.found_by_))
+
+
+def _variables(sets: Sequence[Monomial]) -> list[int]:
+    return sorted(set().union(*sets))
+
+
+def _junta_of(monomials: Sequence[Monomial]) -> Junta:
+    variables = _variables(monomials)
+    renamed = (tuple(map(variables.index, monomial)) for monomial in monomials)
+    return Junta(variables, xor_of(renamed, all_points(len(variables))))
 
 
 def _largest_mixed_subcube(known_bits: Bits, labels: Bits) -> Bits:
@@ -93,14 +105,14 @@ class _Subcube:
     k: int
     effort: Effort
 
-    def relevant(self) -> tuple[str, list[int]]:
-        """Some relevant variables, after the name of the branch that found them."""
+    def search(self) -> tuple[str, Sequence[Monomial]]:
+        """The branch that succeeds first, and its sets of relevant variables."""
         for cost, branch, degree in sorted(self._steps()):
             if cost > self.effort.left:
                 self.effort.hit_limit = True
                 break
-            if places := (self._by_fourier if branch == "fourier" else self._by_gf2)(degree):
-                return branch, places
+            if sets := (self._by_fourier if branch == "fourier" else self._by_gf2)(degree):
+                return branch, sets
         return "", []
 
     def _steps(self) -> Iterator[tuple[int, str, int]]:
@@ -112,20 +124,19 @@ class _Subcube:
             if sets <= min(rows, MAX_UNKNOWNS):
                 yield sets**3 // 256 + sets**2, "gf2", degree
 
-    def _by_fourier(self, degree: int) -> list[int]:
+    def _by_fourier(self, degree: int) -> Sequence[Monomial]:
         rows, n = self.points.shape
         sets, heaviest = comb(n, degree), np.zeros(degree, np.int64)
         self.effort.spend(sets, sets * (SET_COST + rows // 64))
         imbalance = _heaviest_set(column_bitsets(self.points), bitset(self.labels), rows, heaviest)
         threshold = max(rows / 2**self.k, chance_imbalance(rows, n, sets))
-        return list(heaviest) if imbalance > threshold else []
+        return [tuple(heaviest.tolist())] if imbalance > threshold else []
 
-    def _by_gf2(self, degree: int) -> list[int]:
+    def _by_gf2(self, degree: int) -> Sequence[Monomial]:
         basis = Basis.up_to(self.points.shape[1], degree)
         fit = interpolate(self.points, self.labels, basis, self.effort.left)
         self.effort.spend(fit.operations, fit.operations)
-        variables = sorted({variable for monomial in fit.monomials or () for variable in monomial})
-        return variables if len(variables) <= self.k else []
+        return fit.monomials if fit.monomials and len(_variables(fit.monomials)) <= self.k else []
 
 
 @compiled

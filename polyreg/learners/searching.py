@@ -20,7 +20,7 @@ class ConceptClassifier(BitClassifier):
     model_: Concept
 
     def _margins(self, points: Bits) -> Floats:
-        return self.model_.evaluate(points) - 0.5
+        return np.where(self.model_.evaluate(points), 0.5, -0.5)
 
 
 @dataclass

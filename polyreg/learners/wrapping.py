@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from polyreg.checks import number_between
-from polyreg.cube.bits import Bits, Floats, as_array
+from polyreg.cube.bits import Bits, Floats, Ints, as_array
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 
 MAX_EXAMPLES = 10**9 - 1  # numpy deals no more than this
 
-Share = tuple[Bits, Bits, Floats]  # the arguments of `fit`
+Share = tuple[Bits, Bits, Ints]  # the arguments of `fit`
 
 
 class Wrapper(BitClassifier):
@@ -57,7 +57,7 @@ class Wrapper(BitClassifier):
         return copy
 
     def measurements(self) -> dict[str, float]:
-        """The chosen copy's, with the work of all."""
+        """The chosen copy's, but with the work of all, and the number that met their limit."""
         return self.chosen_.measurements() | {"fits": len(self.test_errors_), **self._spent}
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -82,10 +82,8 @@ class Wrapper(BitClassifier):
         copies, self.test_errors_ = [copy for copy, _ in tried], [error for _, error in tried]
         self.chosen_ = copies[int(np.argmin(self.test_errors_))]
         logs = [copy.measurements() for copy in copies]
-        totals = {"work": sum, "hit_work_limit": max}
-        self._spent = {
-            key: total(log[key] for log in logs) for key, total in totals.items() if key in logs[0]
-        }
+        keys = logs[0].keys() & {"work", "hit_work_limit"}
+        self._spent = {key: sum(log[key] for log in logs) for key in sorted(keys)}
 
     def _margins(self, points: Bits) -> Floats:
         return self.chosen_.decision_function(points)

@@ -5,13 +5,14 @@ a time, 64 coefficients to a word, and stops at full rank. That costs about N^3 
 operations where the examples are in general position, and at most m N^2 / 128.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from polyreg.cube.basis import Basis, Members, Monomial
-from polyreg.cube.bits import Bits, Ints, Words
-from polyreg.cube.bitsets import bitset, column_bitsets, popcount
+from polyreg.cube.bits import Bits, Ints, Words, unpack
+from polyreg.cube.bitsets import column_bitsets, popcount
 from polyreg.cube.compiled import compiled
 from polyreg.errors import InputError
 
@@ -43,16 +44,18 @@ def interpolate(
     if operations > max_operations:
         return Interpolation(None, False, operations)
     monomials = tuple(basis.monomials[j] for j in np.flatnonzero(_substitute_back(pivots)))
-    fits = _fits(monomials, points, labels)
+    fits = np.array_equal(xor_of(monomials, points), labels)
     return Interpolation(monomials if fits else None, not fits, operations)
 
 
-def _fits(monomials: tuple[Monomial, ...], points: Bits, labels: Bits) -> bool:
-    columns, wrong = column_bitsets(points), bitset(labels)
-    everything = bitset(np.ones_like(labels))
+def xor_of(monomials: Iterable[Monomial], points: Bits) -> Bits:
+    """The values of a polynomial over GF(2)."""
+    columns = column_bitsets(points)
+    values = np.zeros((1, columns.shape[1]), np.uint64)
     for monomial in monomials:
-        wrong ^= everything & np.bitwise_and.reduce(columns[list(monomial)])
-    return not wrong.any()
+        values ^= np.bitwise_and.reduce(columns[list(monomial)])
+    labels: Bits = unpack(values, len(points))[0]
+    return labels
 
 
 @compiled

@@ -80,8 +80,8 @@ def junta_examples(n: int, k: int, delta: float) -> int:
     for coefficients to within 2^(j - k). There are at most 3^k subcubes. In a large one, at least
     half of the draws are new; in a small one, they collect coupons.
     """
-    risk = min(delta, FALSE_ALARM) / (4 * 3**k)
-    distinct = ceil(2 * 4**k * (log(2 * count_monomials(n, k)) + log(1 / risk)))
+    risk = min(delta, FALSE_ALARM) / (4 * 3.0**k)
+    distinct = ceil(2 * 4.0**k * (log(2 * count_monomials(n, k)) + log(1 / risk)))
     if 2 * distinct <= 1 << n:
         return 4 * distinct
     return ceil(min(distinct, 1 << n) * log(distinct / risk))

@@ -23,6 +23,7 @@ from polyreg import (
 from polyreg.concepts.dnf import satisfies
 from polyreg.concepts.juntas import Junta
 from polyreg.concepts.shapes import DecisionLists, HiddenParities
+from polyreg.concepts.symmetric import Parities
 from polyreg.concepts.trees import Leaf
 from polyreg.cube.bits import all_points, random_points
 from polyreg.learners.verbeurgt import _consistent_terms, _literal_sets
@@ -185,6 +186,11 @@ def test_a_6_junta_on_60_bits_is_found(name):
     assert model.variables == concept.variables
     assert (model.table == concept.table).all()
     assert set(learner.found_by_.values()) >= branches
+
+
+def test_a_long_parity_needs_far_fewer_examples_than_its_table_has_rows():
+    rng = np.random.default_rng(0)
+    assert fit_and_test(MOSJuntaClassifier(16), Parities(16).sample(100, rng), 100, 130, rng) == 0
 
 
 def test_every_function_of_three_bits_is_found_among_eight():
