@@ -10,3 +10,8 @@ OmegaConf.register_new_resolver(  # `target=NAME` reuses the file of `concept=NA
     lambda name: "target/none" if name in (None, "none") else f"concept/{name}",
     replace=True,
 )
+OmegaConf.register_new_resolver(
+    "runner_for",
+    lambda data: f"polyreg.suite.{'learning' if data is None else 'own_data'}.run",
+    replace=True,
+)

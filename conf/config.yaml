@@ -17,8 +17,15 @@ seed: 0
 trials: 1 # samples drawn from the run's one problem; the metrics are their means
 opt_time_limit: 10 # seconds to search for opt; after that a run logs only a bracket
 
+data: null # a file of examples, in place of all above but the learner, its epsilon and delta, and seed
+label: null # its label column: a name, or a position from 0
+drop: [] # columns to leave out
+header: null # true or false, where the file does not make it evident
+sheet: null # of a workbook that has several
+holdout: 0.2 # the share of its rows that measures the error
+
 runner:
-  _target_: polyreg.suite.learning.run
+  _target_: ${runner_for:${data}}
 
 name: default # the MLflow experiment
 workers: null # processes; null uses every core

@@ -21,6 +21,7 @@ _HOMES = {
     "SolverError": "errors",
     "VerbeurgtClassifier": "learners.verbeurgt",
     "approximate_degree": "solvers.minimax",
+    "read_examples": "io.examples",
     "spectrum": "theory.fourier",
     "symmetric_approximate_degree": "solvers.minimax",
 }

@@ -15,6 +15,8 @@ COMMANDS = {
     "plot": "draw the figure of a sweep or a claim",
     "export": "write a sweep's runs to a CSV file",
     "ui": "compare runs in the MLflow UI",
+    "fit": "learn a rule from your own table or PLA file",
+    "predict": "label a file's rows with a saved model",
 }
 
 

@@ -14,6 +14,7 @@ from polyreg.problems.adversaries import Adversary
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.opt import ROUNDING
 from polyreg.problems.problem import MAX_EXAMPLES, Examples, check_rows
+from polyreg.suite import lecture_guarantees  # noqa: F401 (it registers them)
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import Setting, clean_problem, opt_time_limit, stream
@@ -24,6 +25,7 @@ MAX_TRIALS = 10**6
 def check(config: Config) -> None:
     """Refuse a config that cannot run. A sweep calls this on all jobs before it starts any."""
     setting = Setting.of(config)
+    setting.check_pairing()
     whole_number("seed", config["seed"])
     whole_number("trials", config["trials"], 1, MAX_TRIALS)
     m = sample_size(config, setting)
@@ -47,16 +49,17 @@ def run(config: Config) -> Metrics:
 
     trials, errors = [], []
     for _ in range(int(config["trials"])):
-        examples, learner = problem.examples(m, sampling), _seeded(setting.learner, learning)
+        examples, learner = problem.examples(m, sampling), seeded(setting.learner, learning)
         measured = _fit(learner, examples, ordering)
         errors.append(problem.true_error(learner.predict, testing))
         trials.append(measured | _error_metrics(errors[-1]))
 
     promise = guarantee(setting.learner, setting)
+    was_cut_short = any(trial.get("hit_work_limit") for trial in trials)
     return {
         **{key: fmean(trial[key] for trial in trials) for key in trials[0]},
         **_against_bound(errors, opt, promise.factor, setting.epsilon),
-        "premises_met": float(promise.covers(m)),
+        "premises_met": float(promise.covers(m) and not was_cut_short),
         "baseline_error": baseline_error,
         "examples": m,
     }
@@ -69,7 +72,7 @@ def sample_size(config: Config, setting: Setting) -> int:
     return whole_number("m", m, 1, MAX_EXAMPLES)
 
 
-def _seeded(template: Any, rng: np.random.Generator) -> Any:
+def seeded(template: Any, rng: np.random.Generator) -> Any:
     """A copy of the learner with every seed that the config left open taken from `rng`."""
     learner = deepcopy(template)
     if hasattr(learner, "get_params"):  # a pipeline's steps have seeds of their own

@@ -1,0 +1,44 @@
+"""Label the rows of a file with a model that `polyreg fit` saved.
+
+Columns are matched by name. The output has one row for each row of the file, in its order.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from polyreg.cli import Parser
+from polyreg.cli.own_files import add_file_options, print_notes, refuse_overwriting
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("predict", __doc__, "polyreg predict model.json new.csv --output labels.csv")
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a saved model")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a table or a PLA file")
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="the CSV file")
+    add_file_options(parser)
+    options = parser.parse_args(arguments)
+    refuse_overwriting("--output", options.output, options.model, options.file)
+
+    import pandas as pd
+
+    from polyreg.io.examples import Source
+    from polyreg.io.matching import LaterFile
+    from polyreg.io.models import Model
+    from polyreg.io.writing import write_csv
+
+    model = Model.load(options.model)
+    source = Source(options.file, options.header, options.sheet)
+    rows = LaterFile.read(source, model.encoding, labelled=False)
+    print_notes(rows.notes)
+    predictions = model.hypothesis.predict(rows.points)
+    labels = pd.Series(map(_typed, model.encoding.label.values), dtype=object)
+    write_csv(labels.take(predictions).to_frame("prediction"), options.output)
+    # On stderr, so that the table can go to /dev/stdout.
+    print(f"Wrote {options.output} (rows: {len(predictions):,})", file=sys.stderr)
+    return 0
+
+
+def _typed(label: str) -> str | int:
+    """As text, a whole number would be written in quotation marks."""
+    return int(label) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) else label

@@ -1,0 +1,156 @@
+"""Labelled examples from a user's file: delimited text, a spreadsheet, Parquet or a PLA file."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from polyreg.errors import InputError
+from polyreg.io.columns import Column, Table, check_size
+from polyreg.io.files import read_utf8
+from polyreg.io.grids import delimited_grid, sheet_grid
+from polyreg.io.layout import table_of
+from polyreg.io.pla import is_pla, read_pla
+from polyreg.io.values import is_missing, is_number, listed, plain, tidy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Choice = str | int  # a name, or a position from 0
+SPREADSHEETS = (".xlsx", ".xlsm", ".ods")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and what only its owner can say about it."""
+
+    path: Path
+    header: bool | None = None
+    sheet: Choice | None = None
+
+    def read(self, output: Choice = 0, expected: Collection[str] = ()) -> tuple[Table, bool]:
+        """The table, and whether it is one output of a PLA file. See `table_of` for `expected`."""
+        suffixes = [suffix.lower() for suffix in self.path.suffixes[-2:]] or [""]
+        if suffixes[-1] == ".parquet":
+            return _read_parquet(self.path), False
+        if suffixes[-1] in SPREADSHEETS:
+            return table_of(sheet_grid(self.path, self.sheet), self.header, expected), False
+        data, name = read_utf8(self.path), str(self.path)
+        if is_pla(data) or suffixes[-1] == ".pla" or suffixes == [".pla", ".gz"]:
+            return read_pla(name, data, output), True
+        return table_of(delimited_grid(name, data), self.header, expected), False
+
+
+@dataclass(frozen=True)
+class Examples:
+    table: Table
+    label: Column
+    features: list[Column]
+
+    @classmethod
+    def read(
+        cls,
+        source: Source,
+        label: Choice | None = None,
+        drop: Sequence[Choice] = (),
+        output: Choice = 0,
+    ) -> Self:
+        """In a PLA file, `label` chooses among the outputs."""
+        expected = [choice for choice in (label, *drop) if isinstance(choice, str)]
+        table, from_pla = source.read(output if label is None else label, expected)
+        if label is None and not (table.has_names or from_pla):
+            raise InputError(
+                f"{table.source} has no header, so say which column is the label: --label 0 for "
+                "the first, --label -1 for the last"
+            )
+        labels = table.choose(-1 if from_pla or label is None else label)
+        dropped = [table.choose(choice) for choice in drop]
+        if labels in dropped and label is None and not from_pla:
+            labels = next((each for each in table.columns[::-1] if each not in dropped), labels)
+        if labels in dropped:
+            raise InputError(f"{labels.name!r} is the label, so it cannot be dropped")
+        features = [each for each in table.columns if each is not labels and each not in dropped]
+        if not features:
+            raise InputError(f"{table.source} has no column besides the label {labels.name!r:.60}")
+        check_labels(table, labels)
+        return cls(table, labels, features)
+
+
+def check_labels(table: Table, labels: Column) -> None:
+    """Refuse a row without a label, and more than two labels. NA and None can be labels."""
+    for code, value in enumerate(labels.values):
+        if value in ("", "?") or (is_missing(value) and len(labels.values) > 2):
+            raise InputError(
+                f"{table.where(labels, code)}: the label {labels.name!r} is missing ({value!r}); "
+                "fill it in, delete that row, or choose another column with --label"
+            )
+    if len(labels.values) > 2:
+        codes = np.argsort(-labels.counts, kind="stable")
+        first, second, third = (labels.values[code] for code in codes[:3])
+        raise InputError(
+            f"{table.where(labels, codes[2])}: the label {labels.name!r} is {third!r:.60}, besides "
+            f"{listed([first, second])} ({len(codes):,} values in all); it must have two, so "
+            "correct those rows or choose another column with --label"
+        )
+
+
+def read_examples(
+    path: str | PathLike[str],
+    label: Choice | None = None,
+    output: Choice = 0,
+    *,
+    header: bool | None = None,
+    sheet: Choice | None = None,
+) -> tuple["pd.DataFrame", "pd.Series"]:
+    """Read `(X, y)` from a table or a PLA file. Categories are not yet encoded.
+
+    Parameters
+    ----------
+    label : a column's name or position. By default the last column; required without a header.
+    output : which output of a PLA file is the label.
+    header : whether the table has a row of names, for a file in which that is not evident.
+    sheet : the name or position of a sheet, for a workbook that has several.
+
+    A column of numbers is numeric, with NaN where one is missing. Any other column is text.
+    """
+    import pandas as pd
+
+    examples = Examples.read(Source(Path(path), header, sheet), label, output=output)
+    X = pd.DataFrame({column.name: _typed(column, column.present) for column in examples.features})
+    labels = examples.label
+    return X, _typed(labels, labels.values).rename(labels.name)
+
+
+def _typed(column: Column, present: list[str]) -> "pd.Series":
+    import pandas as pd
+
+    numbers = {value: plain(value) for value in present}
+    if all(map(is_number, numbers.values())):
+        values = pd.to_numeric(pd.Series([numbers.get(value) for value in column.values]))
+    else:
+        values = pd.Series([value or None for value in column.values])
+    return values.take(column.codes).reset_index(drop=True)
+
+
+def _read_parquet(path: Path) -> Table:
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with ParquetFile(path) as file:
+            check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
+            frame = file.read().to_pandas()  # which sets a stored index apart
+        factors = [values.factorize() for _, values in frame.items()]
+    except (OSError, TypeError, pyarrow.ArrowException) as error:
+        raise InputError(f"cannot read {path} as a flat Parquet table: {error}") from None
+    names = [tidy(str(name)) for name in frame.columns]
+    if frame.empty or len(set(names)) < len(names):
+        raise InputError(f"{path} must have rows, and columns with distinct names")
+    columns = [
+        Column.of(name, ["", *(tidy(str(value)) for value in values)], codes + 1)
+        for name, (codes, values) in zip(names, factors, strict=True)
+    ]
+    return Table(str(path), columns, np.arange(1, len(frame) + 1), has_names=True)

@@ -1,0 +1,213 @@
+"""The kinds of hypothesis that a saved model can hold, as plain data.
+
+Each kind is a class with its JSON fields, `predict` and `rule`. To add one, write such a class,
+add it to `Hypothesis`, and give `hypothesis_of` a case for it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+
+from polyreg.concepts.dnf import DNF, Term
+from polyreg.concepts.juntas import Junta
+from polyreg.concepts.trees import Branch, Leaf, Tree
+from polyreg.cube.bits import Bits
+from polyreg.errors import InputError
+from polyreg.io.encoding import Encoding
+
+if TYPE_CHECKING:
+    from polyreg.cube.polynomial import Polynomial
+
+MAX_LISTED_BITS = 14  # a look-up table of more is not printed as cases
+
+
+def _within_encoding(bit: int, info: ValidationInfo) -> int:
+    if info.context and bit >= info.context["bits"]:
+        raise ValueError(f"there is no bit {bit}: the encoding has {info.context['bits']}")
+    return bit
+
+
+Bit = Annotated[int, Field(ge=0), AfterValidator(_within_encoding)]  # an input's index
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ThresholdedPolynomial(Data):
+    """1 where p(x) - threshold >= -tolerance. A term is a weight and the bits of its monomial."""
+
+    kind: Literal["polynomial"] = "polynomial"
+    basis: Literal["products", "parities"]
+    threshold: float
+    tolerance: float = Field(ge=0)
+    terms: tuple[tuple[float, tuple[Bit, ...]], ...]
+
+    @classmethod
+    def of(cls, polynomial: "Polynomial", threshold: float, tolerance: float) -> Self:
+        terms = zip(polynomial.weights.tolist(), polynomial.basis.monomials, strict=True)
+        return cls(
+            basis="parities" if polynomial.parities else "products",
+            threshold=float(threshold),
+            tolerance=tolerance,
+            terms=tuple(terms),
+        )
+
+    @model_validator(mode="after")
+    def _has_distinct_monomials(self) -> Self:
+        if len({frozenset(bits) for _, bits in self.terms}) < len(self.terms):
+            raise ValueError("two terms have the same bits")
+        return self
+
+    def polynomial(self, n: int) -> "Polynomial":
+        from polyreg.cube.polynomial import Polynomial  # which loads numba
+
+        build = Polynomial.of_parities if self.basis == "parities" else Polynomial.of_products
+        return build(n, {bits: weight for weight, bits in self.terms})
+
+    def predict(self, points: Bits) -> Bits:
+        values = self.polynomial(points.shape[1])(points)
+        return (values - self.threshold >= -self.tolerance).view(np.uint8)
+
+    def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
+        """The condition for class 1: its opening words, and about `most` lines."""
+        terms = [(weight, bits) for weight, bits in self.terms if weight]
+        joint = " and "
+        if self.basis == "parities":
+            polynomial = self.polynomial(len(encoding.bits))
+            if polynomial.basis.is_closed:  # then the products are no more numerous
+                terms = [(weight, bits) for bits, weight in polynomial.coefficients.items()]
+            else:  # (-1)^b = 1 - 2b
+                constant = sum(weight for weight, _ in terms)
+                terms, joint = [(constant, ()), *((-2 * w, S) for w, S in terms if S)], " xor "
+        terms = [(round(weight, 6), bits) for weight, bits in terms if round(weight, 6)]
+        terms.sort(key=lambda term: (bool(term[1]), -abs(term[0])))
+        lines = (
+            f"{weight:<+10.12g} "
+            + (f"if {joint.join(map(encoding.literal, bits))}" if bits else "always")
+            for weight, bits in terms or [(0, ())]
+        )
+        opening = f"if these add up to at least {round(self.threshold, 6):.12g}"
+        return opening, _first(lines, most, len(terms), "terms, none larger")
+
+
+class Formula(Data):
+    """A DNF. A literal is a bit and the value that makes it true."""
+
+    kind: Literal["dnf"] = "dnf"
+    terms: tuple[tuple[tuple[Bit, Literal[0, 1]], ...], ...]
+
+    def predict(self, points: Bits) -> Bits:
+        return DNF(self.terms).evaluate(points)
+
+    def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
+        return _cases(self.terms, encoding, most)
+
+
+class DecisionTree(Data):
+    """In preorder: a bit, its subtree for 0 and its subtree for 1. A leaf is true or false."""
+
+    kind: Literal["tree"] = "tree"
+    nodes: tuple[bool | Bit, ...]
+
+    @classmethod
+    def of(cls, tree: Tree) -> Self:
+        nodes: list[bool | int] = []
+        pending = [tree]
+        while pending:
+            if isinstance(node := pending.pop(), Branch):
+                nodes.append(int(node.variable))
+                pending += [node.if_one, node.if_zero]
+            elif isinstance(node, Leaf):
+                nodes.append(bool(node.label))
+        return cls(nodes=tuple(nodes))
+
+    @model_validator(mode="after")
+    def _is_one_tree(self) -> Self:
+        self.tree()
+        return self
+
+    def tree(self) -> Tree:
+        built: list[Tree] = []
+        for node in reversed(self.nodes):
+            if isinstance(node, bool):
+                built.append(Leaf(int(node)))
+            elif len(built) < 2:
+                raise ValueError("a node lacks a subtree")
+            else:
+                built.append(Branch(node, built.pop(), built.pop()))
+        if len(built) != 1:
+            raise ValueError("the nodes are not one tree")
+        return built[0]
+
+    def predict(self, points: Bits) -> Bits:
+        return self.tree().evaluate(points)
+
+    def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
+        return _cases([path for path, label in self.tree().paths() if label], encoding, most)
+
+
+class TruthTable(Data):
+    """A junta. Its value is `table[i]`, where binary digit j of i is the input `bits[j]`."""
+
+    kind: Literal["junta"] = "junta"
+    bits: tuple[Bit, ...]
+    table: str = Field(pattern="^[01]+$")
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.table) != 2 ** len(self.bits):
+            raise ValueError(f"{len(self.bits)} bits need a table of 2^{len(self.bits)} values")
+        return self
+
+    def predict(self, points: Bits) -> Bits:
+        table = np.frombuffer(self.table.encode(), np.uint8) == ord("1")
+        return Junta(self.bits, table).evaluate(points)
+
+    def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
+        if len(self.bits) <= MAX_LISTED_BITS:
+            return _cases(list(_subcubes(self.bits, self.table)), encoding, most)
+        opening = f"at {self.table.count('1'):,} of the {len(self.table):,} entries of a table over"
+        return opening, _first(map(encoding.literal, self.bits), most, len(self.bits), "bits")
+
+
+Hypothesis = ThresholdedPolynomial | Formula | DecisionTree | TruthTable
+
+
+def hypothesis_of(model: object) -> Hypothesis:
+    """The plain form of a learner's `model_`."""
+    match model:
+        case DNF():
+            terms = [[(int(bit), int(value)) for bit, value in term] for term in model.terms]
+            return Formula.model_validate({"terms": terms}, strict=False)
+        case Tree():
+            return DecisionTree.of(model)
+        case Junta():
+            return TruthTable(bits=model.variables, table=(model.table + 48).tobytes().decode())
+    raise InputError(f"a model of the type {type(model).__name__} cannot be saved")
+
+
+def _first(lines: Iterable[str], most: int, total: int, what: str) -> list[str]:
+    rest = [f"... and {total - most:,} more {what}"] * (total > most)
+    return [*islice(lines, most), *rest]
+
+
+def _cases(terms: Sequence[Term], encoding: Encoding, most: int) -> tuple[str, list[str]]:
+    lines = map(encoding.conjunction, sorted(terms, key=len))
+    return "if any of these holds", _first(lines, most, len(terms), "cases") or ["never"]
+
+
+def _subcubes(bits: Sequence[int], table: str) -> Iterator[Term]:
+    """Disjoint terms that cover the ones of a table."""
+    if "0" not in table:
+        yield ()
+    elif "1" in table:
+        halves = table[: len(table) // 2], table[len(table) // 2 :]
+        if halves[0] == halves[1]:
+            yield from _subcubes(bits[:-1], halves[0])
+        else:
+            for value, half in enumerate(halves):
+                yield from ((*term, (bits[-1], value)) for term in _subcubes(bits[:-1], half))

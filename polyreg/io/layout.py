@@ -1,0 +1,113 @@
+"""From a grid to a table: the title above it, its header, and rows that are no examples."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+
+from polyreg.errors import InputError
+from polyreg.io.columns import Column, Table
+from polyreg.io.grids import Grid
+from polyreg.io.values import bit_spellings, is_missing, is_number, listed, plain
+
+MAX_TITLE_ROWS = 20
+COMPARED_CELLS = 500_000  # below the first row, to tell whether it is a header
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|(sum|average|mean|count):?", re.IGNORECASE)
+
+
+def table_of(grid: Grid, header: bool | None, expected: Collection[str] = ()) -> Table:
+    """`header` says whether there is one. If it is None, `expected` column names help to tell."""
+    top = _title_rows(grid)
+    if header is None:
+        header = _is_header(grid, top, {name.casefold() for name in expected})
+    top = top if header else 0  # with no header, a sparse first row is an example
+    start = top + header
+    if start == len(grid.cells):
+        raise InputError(f"{grid.source} has no rows under its header on line {grid.lines[top]}")
+    width = _width(grid, top)
+    given = grid.row(top) if header else [""] * width
+    columns = [
+        Column.of(given[j] or f"x{j}", grid.texts, grid.cells[start:, j])
+        for j in range(width)
+        if given[j] or not header or grid.cells[start:, j].any()
+    ]
+    table = Table(grid.source, columns, grid.lines[start:], header, _notes(grid, top, start))
+    if repeated := [name for name, times in Counter(table.names).items() if times > 1]:
+        raise InputError(
+            f"{grid.source}, line {grid.lines[top]}: more than one column is called "
+            f"{listed(repeated)}; rename them, or pass --no-header if this line is an example"
+        )
+    _refuse_totals(table)
+    return table
+
+
+def _title_rows(grid: Grid) -> int:
+    """The rows at the top that fill at most half as many cells as a full row."""
+    filled = np.count_nonzero(grid.cells[: 10 * MAX_TITLE_ROWS], axis=1)
+    is_full = 2 * filled > np.quantile(filled, 0.75, method="lower")
+    lengths = grid.lengths[: len(filled)]
+    is_odd = lengths != np.bincount(lengths[is_full]).argmax()
+    is_apart = np.append(np.diff(grid.lines[: len(filled)]) > 1, False)  # above an empty line
+    top = int(np.argmax(is_full & ~(is_odd & is_apart)))
+    return top if top <= MAX_TITLE_ROWS else 0
+
+
+def _is_header(grid: Grid, top: int, expected: Collection[str]) -> bool:
+    """A value comes again further down its column, and a name does not."""
+    first = grid.row(top)
+    below = grid.cells[top + 1 : top + 1 + max(100, COMPARED_CELLS // len(first))]
+    values = names = 0
+    for text, codes in zip(first, below.T, strict=True):
+        if is_missing(text):
+            continue
+        others = {plain(grid.texts[code]) for code in np.unique(codes).tolist()}
+        if plain(text) in others:
+            values += 1
+        elif is_number(text) or (len(text) > 1 and bit_spellings([text])):
+            continue  # as likely a rare value as a name
+        elif text.casefold() in expected:
+            return True
+        elif 2 * len(others) <= len(below) or bit_spellings(others) or all(map(is_number, others)):
+            names += 1  # in a column of ids, nothing comes again
+    is_counting = len(first) > 2 and first == [str(j) for j in range(len(first))]
+    if names > 2 * values or (is_counting and values < len(first)):
+        return True
+    if values > 2 * names or (not names and bit_spellings(first)):
+        return False
+    raise InputError(
+        f"{grid.source}, line {grid.lines[top]}: {listed(filter(None, first))} may be column "
+        "names or an example; pass --header or --no-header"
+    )
+
+
+def _width(grid: Grid, top: int) -> int:
+    """The fields of a row. Rows may differ only in empty cells beyond the last used column."""
+    cells, lengths = grid.cells[top:], grid.lengths[top:]
+    used = int(np.flatnonzero(cells.any(axis=0))[-1]) + 1
+    if lengths.min() < used:
+        usual = min(used, Counter(lengths.tolist()).most_common(1)[0][0])
+        odd = (lengths < usual) | cells[:, usual:].any(axis=1)
+        i = top + int(odd.argmax())
+        raise InputError(
+            f"{grid.source}, line {grid.lines[i]}: expected {usual} fields as in the other rows, "
+            f"but found {grid.lengths[i]}: {listed(grid.row(i)[: grid.lengths[i]])}"
+        )
+    return int(lengths.min())
+
+
+def _notes(grid: Grid, top: int, start: int) -> tuple[str, ...]:
+    notes = [f"skipped the text above the header on line {grid.lines[top]}"] * (top > 0)
+    if len(gaps := grid.gaps[(grid.gaps > grid.lines[start]) & (grid.gaps < grid.lines[-1])]):
+        notes.append(f"skipped empty rows: {len(gaps):,}, the first on line {gaps[0]}")
+    return tuple(f"{grid.source}: {note}" for note in notes)
+
+
+def _refuse_totals(table: Table) -> None:
+    for column in table.columns:
+        last = int(column.codes[-1])
+        if _TOTAL.fullmatch(column.values[last]) and column.counts[last] == 1 < len(table):
+            raise InputError(
+                f"{table.where(column, last)}: {column.values[last]!r} marks a row of totals, "
+                "which is no example; delete that row"
+            )

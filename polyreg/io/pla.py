@@ -1,0 +1,200 @@
+"""Espresso's PLA format: a Boolean function as a list of cubes.
+
+A cube is a pattern of 0, 1 and - (free) over the inputs, and then one symbol for each output.
+Under `.type f` and `fd` a point in no cube is false, so the file is a whole function. Under `fr`
+and `fdr` such a point is unknown, so the file is a sample.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Ints, all_points, pack
+from polyreg.errors import InputError
+from polyreg.io.columns import MAX_COLUMNS, Column, Table, check_size, position
+from polyreg.io.files import lines_of
+from polyreg.io.values import listed, tidy
+
+TYPES = ("f", "fd", "fr", "fdr")
+MAX_POINTS = 2**MAX_ENUMERATED_BITS  # that free inputs may expand to
+MAX_COVERED = 2**32  # points of a whole function, counted once for each cube that holds them
+ZERO, ONE, FREE = b"01-"
+_HINTS = (".phase", ".pair")  # for the minimiser: they leave the function as it is
+_STRAY = re.compile(r"[^-012~]")
+
+
+def is_pla(data: bytes) -> bool:
+    """Whether the first line that is no comment is one of the format's keywords."""
+    first = next(_statements(data), (0, ""))[1]
+    return bool(re.match(r"\.(i|o|p|ilb|ob|type|mv)\s", first))
+
+
+def read_pla(source: str, data: bytes, output: str | int) -> Table:
+    """The points at which one output is known, with that output as the last column."""
+    pla = _Pla(source)
+    pla.parse(data)
+    inputs, outputs = pla.names(".ilb", ".i", "x"), pla.names(".ob", ".o", "y")
+    if len({*inputs, *outputs}) < len(inputs) + len(outputs):
+        raise InputError(f"{source}: .ilb and .ob must give each input and output its own name")
+    chosen = position(output, outputs, f"{source} has no output")
+    cubes = pla.cubes(len(inputs), chosen)
+    is_sample = "r" in pla.type
+    points, labels, lines = cubes.sample(pla.type) if is_sample else cubes.function(pla.type)
+    if not len(points):
+        raise InputError(f"{source} gives {outputs[chosen]!r} no value at any point")
+    columns = [
+        Column.of(name, "01", bits)
+        for name, bits in zip([*inputs, outputs[chosen]], [*points.T, labels], strict=True)
+    ]
+    whole = f"{source}: a whole function (.type {pla.type}), so a point in no cube is false"
+    return Table(source, columns, lines, ".ilb" in pla.keywords, () if is_sample else (whole,))
+
+
+def _statements(data: bytes) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines_of(data), 1):
+        if text := line.partition("#")[0].strip():
+            yield number, text
+
+
+@dataclass
+class _Pla:
+    source: str
+    keywords: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # line and arguments
+    symbols: bytearray = field(default_factory=bytearray)
+    lines: list[int] = field(default_factory=list)  # where each cube starts
+
+    def fault(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.source}, line {line}: {cause}")
+
+    @property
+    def type(self) -> str:
+        line, words = self.keywords.get(".type", (0, ["fd"]))
+        if (name := " ".join(words).lower()) not in TYPES:
+            raise self.fault(line, f".type must be one of {listed(TYPES)}, not {name!r}")
+        return name
+
+    def number(self, keyword: str, low: int = 1, high: int = MAX_COLUMNS) -> int:
+        if keyword not in self.keywords:
+            raise InputError(f"{self.source} needs a line with {keyword} above its cubes")
+        line, words = self.keywords[keyword]
+        text = " ".join(words)
+        if not (re.fullmatch(r"[0-9]{1,12}", text) and low <= int(text) <= high):
+            raise self.fault(line, f"{keyword} takes a number from {low} to {high:,}, not {text!r}")
+        return int(text)
+
+    def names(self, keyword: str, counter: str, letter: str) -> list[str]:
+        count = self.number(counter)
+        line, names = self.keywords.get(keyword, (0, [f"{letter}{j}" for j in range(count)]))
+        if len(names) != count:
+            raise self.fault(line, f"{keyword} has {len(names)} names, but {counter} is {count}")
+        return [tidy(name) for name in names]
+
+    def parse(self, data: bytes) -> None:
+        width, statements = 0, _statements(data)
+        for line, text in statements:
+            if text.startswith("."):
+                if text.split()[0] in (".e", ".end"):
+                    break
+                self._read_keyword(line, *text.split())
+            else:
+                width = width or self.number(".i") + self.number(".o")
+                self._read_symbols(line, "".join(text.replace("|", " ").split()), width)
+        if after := next(statements, None):
+            raise self.fault(after[0], f"{after[1]!r:.60} stands after .e; delete one of them")
+        if len(self.symbols) != width * len(self.lines):
+            raise self.fault(self.lines[-1], f"this cube has fewer than {width} symbols")
+        if ".p" in self.keywords and self.number(".p", 0, 10**12) != len(self.lines):
+            line, (promised,) = self.keywords[".p"]
+            raise self.fault(line, f".p is {promised}, but the file has {len(self.lines)} cubes")
+
+    def _read_keyword(self, line: int, keyword: str, *words: str) -> None:
+        if keyword not in (".i", ".o", ".p", ".ilb", ".ob", ".type", *_HINTS):
+            raise self.fault(line, f"polyreg does not read the keyword {keyword!r:.60}")
+        if keyword in self.keywords:
+            raise self.fault(line, f"{keyword} was given on line {self.keywords[keyword][0]}")
+        self.keywords[keyword] = line, list(words)
+
+    def _read_symbols(self, line: int, text: str, width: int) -> None:
+        """A cube may go on in the next line, but it ends at the end of one."""
+        if stray := _STRAY.search(text):
+            raise self.fault(line, f"{stray[0]!r} is no symbol of a cube; use 0, 1 or -")
+        if text and not len(self.symbols) % width:
+            self.lines.append(line)
+        self.symbols += text.replace("2", "-").encode()
+        if len(self.symbols) > width * len(self.lines):
+            raise self.fault(self.lines[-1], f"this cube does not have {width} symbols (.i + .o)")
+
+    def cubes(self, n: int, output: int) -> "_Cubes":
+        rows = np.frombuffer(self.symbols, np.uint8).reshape(-1, n + self.number(".o"))
+        if (silent := (rows[:, :n] == ord("~")).any(axis=1)).any():
+            raise self.fault(self.lines[silent.argmax()], "'~' is no input; use 0, 1 or -")
+        return _Cubes(self.source, rows[:, :n], rows[:, n + output], np.array(self.lines, np.int64))
+
+
+@dataclass(frozen=True)
+class _Cubes:
+    source: str
+    inputs: Bits  # characters, as are the outputs
+    outputs: Bits
+    lines: Ints
+
+    def function(self, kind: str) -> tuple[Bits, Bits, Ints]:
+        """Every point but the don't-cares, in truth-table order."""
+        n = self.inputs.shape[1]
+        if n > MAX_ENUMERATED_BITS:
+            raise InputError(
+                f"{self.source} is a whole function of {n} inputs, and at most "
+                f"{MAX_ENUMERATED_BITS} can be listed; if it is a sample, add the line '.type fr'"
+            )
+        marks = [ONE, FREE] if kind == "fd" else [ONE]  # so don't-care wins over true
+        self._check_points(np.isin(self.outputs, marks), MAX_COVERED)
+        table = np.full((2,) * n, ZERO, np.uint8)
+        axes = {ZERO: 0, ONE: 1, FREE: slice(None)}
+        for mark in marks:
+            for cube in self.inputs[self.outputs == mark, ::-1]:
+                table[tuple(axes[symbol] for symbol in cube.tolist())] = mark  # type: ignore[index]
+        known = table.ravel() != FREE
+        labels = table.ravel()[known] - ZERO
+        return all_points(n)[known], labels, np.ones(len(labels), np.int64)
+
+    def sample(self, kind: str) -> tuple[Bits, Bits, Ints]:
+        """The listed points. Where no input is free, they are examples, and may repeat."""
+        speaks = np.isin(self.outputs, [ZERO, ONE, FREE] if kind == "fdr" else [ZERO, ONE])
+        points, cubes = self._expand(speaks)
+        marks, lines = self.outputs[cubes], self.lines[cubes]
+        if len(points) == speaks.sum() and FREE not in marks:
+            return points, marks - ZERO, lines
+        _, firsts, groups = np.unique(pack(points), axis=0, return_index=True, return_inverse=True)
+        cares = ~np.isin(groups, groups[marks == FREE])
+        if (clash := cares & (marks != marks[firsts[groups]])).any():
+            i = clash.argmax()
+            raise InputError(
+                f"{self.source}, line {lines[i]}: the point {''.join(map(str, points[i]))} has the "
+                f"opposite value on line {lines[firsts[groups[i]]]}"
+            )
+        kept = np.sort(firsts[cares[firsts]])
+        return points[kept], marks[kept] - ZERO, lines[kept]
+
+    def _expand(self, chosen: NDArray[np.bool_]) -> tuple[Bits, Ints]:
+        """The points of the chosen cubes, and the cube of each."""
+        total = self._check_points(chosen, max(MAX_POINTS, len(chosen)))
+        check_size(self.source, total, self.inputs.shape[1])
+        sizes = np.where(chosen, 2 ** np.count_nonzero(self.inputs == FREE, axis=1), 0)
+        cubes = np.repeat(np.arange(len(sizes)), sizes)
+        points = (self.inputs == ONE).view(np.uint8)[cubes]
+        counters = np.arange(total) - (np.cumsum(sizes) - sizes)[cubes]  # within each cube
+        for j in np.flatnonzero((self.inputs == FREE).any(axis=0)):
+            free = self.inputs[cubes, j] == FREE
+            points[free, j] = counters[free] & 1
+            counters[free] >>= 1
+        return points, cubes
+
+    def _check_points(self, chosen: NDArray[np.bool_], limit: int) -> int:
+        free = np.count_nonzero(self.inputs[chosen] == FREE, axis=1)
+        total = np.exp2(np.minimum(free, 64)).sum()
+        if total > limit:
+            raise InputError(f"{self.source}: its cubes hold over {limit:,} points, the limit")
+        return int(total)

@@ -1,0 +1,66 @@
+"""What the text of a cell means: a bit, a number, a missing value, or just itself."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+
+MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+_WORDS = {"0": "0", "1": "1", "no": "0", "yes": "1", "false": "0", "true": "1"}
+_LETTERS = ({"n": "0", "y": "1"}, {"f": "0", "t": "1"})
+# With a leading zero it is a code, such as 007, and stays text.
+_NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,20})(\.\d{0,20})?|\.\d{1,20})([eE][-+]?\d{1,2})?", re.A)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def is_missing(text: str) -> bool:
+    return text.casefold() in MISSING
+
+
+def tidy(text: str) -> str:
+    """Without stray blanks, and with one spelling for each accented letter."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def plain(text: str) -> str:
+    """One spelling for 1, +1 and 1.0, and one for true, True and TRUE."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if is_number(text):
+        return f"{Decimal(text).normalize() + 0:f}"
+    return text.casefold() if text.casefold() in _WORDS else text
+
+
+def bit_spellings(texts: Iterable[str]) -> dict[str, str] | None:
+    """Each text as "0", "1" or "" for missing, if together they are a column of bits."""
+    words = {text: plain(text).casefold() for text in texts}
+    for letters in _LETTERS:  # not both pairs at once: f, n and y are somebody's categories
+        meanings = dict.fromkeys(MISSING, "") | _WORDS | letters
+        if all(word in meanings for word in words.values()):
+            return {text: meanings[word] for text, word in words.items()}
+    return None
+
+
+def meanings(texts: Collection[str]) -> list[str]:
+    """For the texts of one column, keys that are equal where the texts mean the same."""
+    bits = bit_spellings(texts)
+    return [bits[text] if bits else plain(text) for text in texts]
+
+
+def in_order(meaning: str) -> tuple[bool, float, str]:
+    """A sort key: numbers by size, and then text."""
+    return (False, float(meaning), meaning) if is_number(meaning) else (True, 0.0, meaning)
+
+
+def shown(text: str) -> str:
+    """A name or a value as part of a printed rule."""
+    return text if re.fullmatch(r"[\w.+\-?/]+", text) else repr(text)
+
+
+def listed(texts: Iterable[str], most: int = 8) -> str:
+    """For a message: the first few, and how many more there are."""
+    texts = list(texts)
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(f"{text!r:.60}" for text in texts[:most]) + more
