@@ -1,0 +1,1 @@
+"""Learning from membership queries, under the uniform distribution."""

@@ -1,0 +1,66 @@
+"""Real functions on the cube that can be asked for any value, and sparse sums of parities."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from polyreg.cube.basis import Basis, Monomial
+from polyreg.cube.bits import Bits, Floats, Words, unpack
+from polyreg.cube.moments import Design
+from polyreg.cube.polynomial import Polynomial
+from polyreg.cube.transforms import walsh_hadamard
+from polyreg.problems.oracles import Oracle
+
+Spectrum = dict[Monomial, float]
+
+
+@dataclass(frozen=True)
+class Signal:
+    """A real function of n bits. `at` takes packed points, and costs one query for each."""
+
+    n: int
+    at: Callable[[Words], Floats]
+
+    @classmethod
+    def of(cls, oracle: Oracle) -> Self:
+        """The function (-1)^f."""
+        return cls(oracle.n, lambda words: signs(oracle.query(words)))
+
+    def minus(self, polynomial: Polynomial) -> "Signal":
+        return Signal(self.n, lambda words: self.at(words) - values(polynomial, words))
+
+    def exact_spectrum(self, threshold: float) -> Spectrum:
+        """The coefficients of at least this size, from all 2^n values."""
+        cube = np.arange(2**self.n, dtype=np.uint64)[:, None]
+        coefficients = walsh_hadamard(self.at(cube)) / len(cube)
+        heavy = np.abs(coefficients) >= threshold
+        sets = monomials(unpack(cube[heavy], self.n))
+        return dict(zip(sets, coefficients[heavy].tolist(), strict=True))
+
+
+def signs(labels: Bits) -> Floats:
+    return 1.0 - 2.0 * labels
+
+
+def monomials(indicators: Bits) -> list[Monomial]:
+    return [tuple(np.flatnonzero(row).tolist()) for row in indicators]
+
+
+def parities(basis: Basis, words: Words) -> Design:
+    return Design(words, basis, parities=True)
+
+
+def values(polynomial: Polynomial, words: Words) -> Floats:
+    return parities(polynomial.basis, words).values(polynomial.weights)
+
+
+def terms(polynomial: Polynomial) -> Spectrum:
+    return dict(zip(polynomial.basis.monomials, polynomial.weights.tolist(), strict=True))
+
+
+def heavy_part(spectrum: Mapping[Monomial, float], threshold: float) -> Spectrum:
+    """The coefficients of at least this size, the largest first."""
+    heavy: Iterable[Monomial] = (S for S in spectrum if abs(spectrum[S]) >= threshold)
+    return {S: spectrum[S] for S in sorted(heavy, key=lambda S: -abs(spectrum[S]))}
