@@ -1,0 +1,105 @@
+"""The gates from which a vote builds its features.
+
+A literal (j, b) is true where node j has the value b. A gate takes its literals' values as sets of
+points, one set a row, and answers with the set on which it is true.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from polyreg.concepts.dnf import Literal, Term
+from polyreg.cube.bits import Words, unpack
+from polyreg.cube.bitsets import bitset
+
+Namer = Callable[[Literal], str]  # a literal as text that can stand as an operand
+
+
+@dataclass(frozen=True)
+class And:
+    """Its negation is the OR of the opposite literals."""
+
+    literals: Term
+
+    def apply(self, sets: Words) -> Words:
+        true: Words = np.bitwise_and.reduce(sets)
+        return true
+
+    def format(self, name: Namer, value: int) -> str:
+        if value:
+            return " and ".join(map(name, self.literals)) or "true"
+        return " or ".join(name(opposite(literal)) for literal in self.literals) or "false"
+
+
+@dataclass(frozen=True)
+class Xor:
+    literals: Term
+
+    def apply(self, sets: Words) -> Words:
+        true: Words = np.bitwise_xor.reduce(sets)
+        return true
+
+    def format(self, name: Namer, value: int) -> str:
+        text = " xor ".join(map(name, self.literals)) or "false"
+        return text if value else f"not ({text})"
+
+
+@dataclass(frozen=True)
+class Count:
+    """True where the number of true literals is one of `counts`: any symmetric function."""
+
+    literals: Term
+    counts: tuple[int, ...]
+
+    def apply(self, sets: Words) -> Words:
+        return bitset(np.isin(unpack(sets, 64 * sets.shape[1]).sum(axis=0), self.counts))
+
+    def format(self, name: Namer, value: int) -> str:
+        most = len(self.literals)
+        counts = [count for count in range(most + 1) if (count in self.counts) == value]
+        if counts and counts[0] + len(counts) == most + 1:
+            amount = f"at least {counts[0]}"
+        elif counts and counts[-1] == len(counts) - 1:
+            amount = f"at most {counts[-1]}"
+        else:
+            amount = f"exactly {' or '.join(map(str, counts))}"
+        return f"{amount} of ({', '.join(map(name, self.literals))})" if counts else "false"
+
+
+@dataclass(frozen=True)
+class Wave:
+    """True where `offset` plus the `steps` of the true literals, modulo 1, is at least 1/2."""
+
+    literals: Term
+    steps: tuple[float, ...]
+    offset: float
+
+    def apply(self, sets: Words) -> Words:
+        phases = np.full(64 * sets.shape[1], self.offset)
+        for step, true in zip(self.steps, unpack(sets, len(phases)), strict=True):
+            phases += step * true
+        return bitset(phases % 1 >= 0.5)
+
+    def format(self, name: Namer, value: int) -> str:
+        steps = zip(self.steps, self.literals, strict=True)
+        total = "".join(f" {step:+.4g} [{name(literal)}]" for step, literal in steps)
+        return f"({self.offset:.4g}{total}) mod 1 {'>=' if value else '<'} 1/2"
+
+
+Feature = And | Xor | Count | Wave
+
+
+class Nodes(Protocol):
+    def __getitem__(self, node: int, /) -> Words: ...
+
+
+def opposite(literal: Literal) -> Literal:
+    return literal[0], 1 - literal[1]
+
+
+def true_sets(literals: Term, nodes: Nodes) -> Words:
+    """Where each literal is true, given where each node is 1."""
+    sets = [nodes[node] if value else ~nodes[node] for node, value in literals]
+    return np.array(sets, np.uint64).reshape(len(literals), len(nodes[0]))

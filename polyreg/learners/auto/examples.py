@@ -1,0 +1,106 @@
+"""The examples that the methods learn from, and how they are dealt into folds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from polyreg.cube.bits import Bits, Floats, Ints, Words, unpack
+from polyreg.cube.bitsets import column_bitsets
+from polyreg.cube.sample import Sample
+
+MAX_COLUMNS = 1024
+MAX_COUNT = 10**12
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Row i stands for `counts[i]` equal examples, which weigh `weights[i]` together.
+
+    An example weighs 1 on average, so a weighted loss is a log-likelihood.
+    """
+
+    points: Bits
+    labels: Bits
+    weights: Floats
+    counts: Ints
+    variables: Ints  # the caller's number for each column
+
+    @classmethod
+    def of(cls, sample: Sample, unit: float, rows: int, rng: np.random.Generator) -> Self:
+        """At most about `rows` rows of a sample in which no example has a mass above `unit`.
+
+        Rows and columns come in random order, so that no method can lean on the caller's.
+        """
+        masses = np.concatenate([sample.zeros, sample.ones])
+        counts = np.where(masses > 0, np.clip(masses / unit + 1e-3, 1, MAX_COUNT), 0).astype(int)
+        for of_label in counts.reshape(2, -1):  # a common factor is a class weight, not a count
+            if np.count_nonzero(of_label) > 8:
+                of_label //= np.gcd.reduce(of_label)
+        chances = _chances(masses.reshape(2, -1), rows).ravel()
+        kept = rng.permutation(np.flatnonzero(rng.random(len(masses)) < chances))
+        labels, places = np.divmod(kept, len(sample))
+        weights = masses[kept] / chances[kept]
+        weights *= counts[kept].sum() / weights.sum()
+        points = unpack(sample.words[places], sample.n)
+        variables = rng.permutation(_useful_columns(points, labels, weights))
+        points = np.ascontiguousarray(points[:, variables])
+        return cls(points, labels.astype(np.uint8), weights, counts[kept], variables)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def n(self) -> int:
+        return len(self.variables)
+
+    @cached_property
+    def columns(self) -> Words:
+        return column_bitsets(self.points)
+
+    @cached_property
+    def signs(self) -> Floats:
+        return 2.0 * self.labels - 1
+
+    def folds(self, number: int, rng: np.random.Generator) -> Floats:
+        """The weights, split among folds. The examples of a row are dealt one by one."""
+        dealt = rng.multinomial(self.counts, np.full(number, 1 / number))
+        lone = np.flatnonzero(self.counts == 1)
+        lone = lone[np.lexsort([rng.random(len(lone)), self.labels[lone]])]
+        dealt[lone] = np.eye(number, dtype=int)[np.arange(len(lone)) % number]
+        shares: Floats = np.ascontiguousarray(dealt.T / self.counts * self.weights)
+        return shares
+
+    def log_odds(self, weights: Floats) -> float:
+        """The margin of the best constant, kept finite."""
+        zeros, ones = np.bincount(self.labels, weights, 2)
+        return float(np.log((ones + 0.5) / (zeros + 0.5)))
+
+
+def _chances(masses: Floats, rows: int) -> Floats:
+    """Each row's chance to be kept: by its mass, with an equal share of `rows` for each label."""
+    present = masses > 0
+    if present.sum() <= rows:
+        return present.astype(np.float64)
+    chances = np.zeros_like(masses)
+    for label in np.argsort(sizes := present.sum(axis=1)):
+        share = max(rows // 2, rows - sizes[1 - label])
+        fits = sizes[label] <= share
+        chances[label] = present[label] if fits else share * masses[label] / masses[label].sum()
+    return np.minimum(chances, 1)
+
+
+def _useful_columns(points: Bits, labels: Ints, weights: Floats) -> Ints:
+    """Columns that vary and repeat no other; if too many, the most correlated with the label."""
+    columns = column_bitsets(points ^ points[0])
+    keys = columns.view(f"V{8 * columns.shape[1]}").ravel()
+    distinct = np.unique(keys, return_index=True)[1]
+    useful: Ints = np.sort(distinct[columns[distinct].any(axis=1)])
+    if len(useful) > MAX_COLUMNS:
+        shares = weights / weights.sum()
+        means = np.einsum("i,ij->j", shares, points)[useful]
+        covariances = np.einsum("i,ij->j", shares * (labels - shares @ labels), points)[useful]
+        strengths = covariances**2 / (means * (1 - means) + 1e-12)
+        useful = useful[np.argsort(-strengths, kind="stable")[:MAX_COLUMNS]]
+    return useful
