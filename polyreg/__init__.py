@@ -5,6 +5,7 @@ from typing import Any
 
 # Public names load on first use, so that the command line starts without numba or scikit-learn.
 _HOMES = {
+    "AutoClassifier": "learners.auto",
     "BooleanPolynomials": "concepts.polynomials",
     "DNFs": "concepts.dnf",
     "DecisionTrees": "concepts.trees",
