@@ -1,17 +1,21 @@
 """Proposition 10: Algorithm 1 learns Boolean polynomials to opt + epsilon, or 2 opt + epsilon."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyreg.plotting.curves import bound, curve
-from polyreg.plotting.style import panels, shared_legend
+from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
 
 CLASSES = {"polynomial": "Boolean polynomials", "dnf": "DNF formulas", "tree": "Decision trees"}
 LEARNERS = {"half_t": "t = 1/2", "sampled_t": "sampled t", "best_t": "best t, no box"}
+ADVERSARIES = ("boundary", "subcube", "rival", "search")
 
 
 def judge(runs: pd.DataFrame) -> Finding:
@@ -28,7 +32,7 @@ def judge(runs: pd.DataFrame) -> Finding:
         f"{covered.examples.max():,.0f}. No cell's failure rate has an upper limit above "
         f"{cells.upper.max():.4f}. Cells where a constant meets the bound too, on some seed: "
         f"{easy_cells}. The {len(runs) - len(covered):,} runs outside the premises are "
-        "not judged."
+        f"not judged.{_on_hard_runs(covered)}"
     )
     return Finding(with_confidence(cells), summary, _by_learner(runs))
 
@@ -46,34 +50,67 @@ def _by_learner(runs: pd.DataFrame) -> pd.DataFrame:
     return table.groupby(["premises", "learner"]).agg(**columns).reset_index()
 
 
+def _on_hard_runs(covered: pd.DataFrame) -> str:
+    hard = covered[covered.noise.isin(ADVERSARIES)]
+    if hard.empty:
+        return ""
+    exact = hard.opt_lower == hard.opt_upper
+    dethroned = hard.opt_upper < hard["noise.rate"] - ACCURACY
+    below_opt = hard.true_error < hard.opt_lower - ACCURACY
+    return (
+        f" Of the {len(hard):,} judged runs against an adversary, {exact.sum():,} know opt "
+        f"exactly. In {dethroned.sum():,} the best concept errs less than the mass flipped, and in "
+        f"{below_opt.sum():,} the learner beats the whole class."
+    )
+
+
 def figure(runs: pd.DataFrame) -> Figure:
-    """One row a sample size, one column a class; for the first marginal and noise of the sweep."""
+    """One column a class. A row for each m under the first noise, and one for adversaries."""
     first = runs.iloc[0]
-    shown = runs[(runs.marginal == first.marginal) & (runs.noise == first.noise)]
-    sizes, classes = shown.m.astype(str).unique(), shown.concept.unique()
-    picture, grid = panels(len(sizes), len(classes), sharex=True, sharey=True)
-    for row, size in zip(grid, sizes, strict=True):
+    shown = runs[runs.marginal == first.marginal]
+    shown = shown.assign(
+        noise=shown.noise.mask(shown.noise.isin(ADVERSARIES), "adversarial"), m=shown.m.astype(str)
+    )
+    shown = shown[shown.noise.isin([shown.noise.iloc[0], "adversarial"])]
+    rows, classes = shown.groupby(["noise", "m", "n"], sort=False), shown.concept.unique()
+    picture, grid = panels(len(rows), len(classes), sharex=True, sharey=True)
+    for row, ((noise, _, n), part) in zip(grid, rows, strict=True):
         for axes, concept in zip(row, classes, strict=True):
-            panel = shown[(shown.m.astype(str) == size) & (shown.concept == concept)]
-            _draw_panel(axes, panel, CLASSES.get(concept, concept))
-        row[0].set_ylabel("true error")
+            _draw_panel(axes, part[part.concept == concept], CLASSES.get(concept, concept))
+        row[0].set_ylabel(f"{noise} noise, n = {n}\ntrue error")
     for axes in grid[-1]:
         axes.set_xlabel("opt")
-    picture.suptitle(
-        f"L1 regression on {first.n} bits: {first.marginal} inputs, {first.noise} noise"
-    )
-    shared_legend(picture, columns=5)
+    picture.suptitle(f"L1 regression against its guarantees, on {first.marginal} inputs")
+    shared_legend(picture, columns=6)
     return picture
 
 
+def dots(axes: Axes, runs: pd.DataFrame, series: int, **look: Any) -> None:
+    """Each run's true error against its opt."""
+    style = MARKERS[series % len(MARKERS)]
+    axes.plot(runs.opt_upper, runs.true_error, style, color=COLOURS[series % len(COLOURS)], **look)
+
+
 def _draw_panel(axes: Axes, runs: pd.DataFrame, concept: str) -> None:
+    if runs.empty:
+        return
+    is_hard = (runs.noise == "adversarial").all()  # then every run has an opt of its own
     for series, learner in enumerate(runs.learner.unique()):
         # Shrinking markers keep curves visible where they coincide.
-        look = {"label": LEARNERS.get(learner, learner), "markersize": max(3.5, 9.5 - 3 * series)}
-        curve(axes, runs[runs.learner == learner], "opt_upper", "true_error", series, **look)
+        look: dict[str, Any] = {
+            "label": LEARNERS.get(learner, learner),
+            "markersize": max(3.5, 9.5 - 3 * series),
+        }
+        own = runs[runs.learner == learner]
+        if is_hard:
+            dots(axes, own, series, label=look["label"], markersize=max(2.5, 5.5 - 1.5 * series))
+        else:
+            curve(axes, own, "opt_upper", "true_error", series, **look)
     opt, epsilon = np.array([0, runs.opt_upper.max()]), runs.epsilon.max()
     bound(axes, opt, opt + epsilon, "opt + ε")
     bound(axes, opt, 2 * opt + epsilon, "2 opt + ε", series=1)
+    if is_hard:
+        bound(axes, opt, opt, "opt", series=2)
     premises = "premises met" if runs.premises_met.all() else "premises not met"
     axes.set_title(f"{concept}\nm = {runs.examples.max():,.0f}, {premises}")
 
@@ -87,7 +124,10 @@ CLAIM = Claim(
     method="Each cell fixes a class, a marginal, a noise model and a learner. A seed draws the "
     "concept, and a trial draws m examples as counts, so the proposition's own m really runs. "
     "Thresholds are drawn at ε/3 and δ/3. True errors are exact sums over the cube. A band spans "
-    "the seeds.",
+    "the seeds. Under random noise the LP returns the planted concept, so four adversaries flip "
+    "labels too: at the boundary, on a subcube, towards a rival concept, and where a search finds "
+    "that t = 1/2 suffers most. There opt comes from an exact search of the class, and each dot is "
+    "one run.",
     judge=judge,
     figure=figure,
     notes=(

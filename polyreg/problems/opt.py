@@ -60,7 +60,8 @@ def _unlisted(problem: Problem, rng: np.random.Generator, time_limit: float | No
         found = problem.concept_class.optimum(examples.X, examples.y, time_limit=time_limit)
         member = problem.true_error(found.concept, rng)
         bayes = (flips.mass or 0.0) if flips.at_most_half else 0.0
-        return Estimate(max(bayes, member.value), bayes, max(bayes, member.high))
+        high = member.high if member.high > bayes else 1.0  # or else that interval has missed
+        return Estimate(max(bayes, member.value), bayes, high)
     if flips.mass is not None:  # every other concept errs at least its distance less this mass
         apart = problem.marginal.separation(problem.concept_class.max_degree(problem.n))
         return Estimate(flips.mass, max(0.0, apart - flips.mass), flips.mass)

@@ -69,7 +69,7 @@ def sample_size(config: Config, setting: Setting) -> int:
     m = config["m"]
     if m == "theory" and (m := guarantee(setting.learner, setting).examples) is None:
         raise InputError("m=theory: no theorem gives this learner a sample size; give a number")
-    return whole_number("m", m, 1, MAX_EXAMPLES)
+    return whole_number("m", m, 1, getattr(setting.learner, "max_examples", MAX_EXAMPLES))
 
 
 def seeded(template: Any, rng: np.random.Generator) -> Any:

@@ -15,7 +15,7 @@ from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.marginals import Marginal
-from polyreg.problems.noise import Noise
+from polyreg.problems.noise import Noise, NoNoise
 from polyreg.problems.opt import opt_of
 from polyreg.problems.problem import Problem
 from polyreg.suite.components import build
@@ -45,6 +45,7 @@ class Setting:
     learner: Any  # any scikit-learn classifier
     epsilon: float
     delta: float
+    plants_member: bool = True  # whether the planted concept is drawn from the class
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -63,11 +64,24 @@ class Setting:
             _learner(config["learner"], concept_class, n, epsilon),
             epsilon,
             number_between("delta", config["delta"], strictly=True),
+            target_class is concept_class,
         )
 
     @property
     def n(self) -> int:
         return self.marginal.n
+
+    @property
+    def has_clean_labels(self) -> bool:
+        return isinstance(self.noise, NoNoise) or getattr(self.noise, "rate", None) == 0
+
+    def check_pairing(self) -> None:
+        """Refuse a problem that lacks what the learner says it needs."""
+        name = type(self.learner).__name__
+        if getattr(self.learner, "needs_uniform", False) and not self.marginal.is_uniform:
+            raise InputError(f"{name} needs uniform inputs: use marginal=uniform")
+        if getattr(self.learner, "needs_clean_labels", False) and not self.has_clean_labels:
+            raise InputError(f"{name} needs labels without noise: use noise=none")
 
     def problem(self, config: Config) -> Problem:
         """Draw the concept and its noise."""
@@ -130,19 +144,24 @@ def _built(config: Config, group: str, kind: type) -> Any:
 
 
 def _learner(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Any:
-    if node.get("degree") == "auto":
-        node = {
-            **node,
-            "degree": min(concept_class.max_degree(n), max(1, largest_degree(n, SMALL_BASIS))),
-        }
-    elif node.get("degree") == "approximant":
-        node = {**node, "degree": _approximant_degree(concept_class, n, epsilon)}
-    learner = build("learner", node)
+    learner = build("learner", _with_degree(node, concept_class, n, epsilon))
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise InputError(f"learner: {node['_target_']} has no fit or no predict method")
     if isinstance(learner, BitClassifier):
         learner.check(n)
     return learner
+
+
+def _with_degree(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Config:
+    """Turn a degree that is a word into a number, in a wrapper's base learner too."""
+    if isinstance(node.get("base"), dict):
+        return {**node, "base": _with_degree(node["base"], concept_class, n, epsilon)}
+    if node.get("degree") == "auto":
+        small = max(1, largest_degree(n, SMALL_BASIS))
+        return {**node, "degree": min(concept_class.max_degree(n), small)}
+    if node.get("degree") == "approximant":
+        return {**node, "degree": _approximant_degree(concept_class, n, epsilon)}
+    return node
 
 
 def _approximant_degree(concept_class: ConceptClass, n: int, epsilon: float) -> int:

@@ -6,7 +6,7 @@ import pytest
 from scipy.linalg import hadamard
 
 from polyreg import BooleanPolynomials, DecisionTrees, DNFs, InputError, Juntas
-from polyreg.concepts import dnf_search, search, tree_search
+from polyreg.concepts import dnf_search, polynomial_search, search, tree_search
 from polyreg.concepts.base import ConceptClass
 from polyreg.concepts.juntas import Junta
 from polyreg.cube.bits import all_points, random_points, table_indices
@@ -129,6 +129,19 @@ def test_it_finds_a_noisy_concept_beyond_64_bits(concept_class):
     found = concept_class.optimum(X, planted(X) ^ (np.arange(400) < 8))
     assert found.lower == found.upper == pytest.approx(0.02)
     assert (found.concept(X) == planted(X)).all()
+
+
+def test_on_6_bits_the_list_of_quadratics_agrees_with_the_integer_program():
+    class ByProgram(BooleanPolynomials):
+        def search(self, search):
+            polynomial_search._solve_program(search, self.degree)
+
+    rng = np.random.default_rng(4)
+    for rows in (15, 40, 40, 200):
+        sample = random_points(rows, 6, rng), rng.integers(2, size=rows), rng.random(rows)
+        listed, solved = (kind(2).optimum(*sample) for kind in (BooleanPolynomials, ByProgram))
+        assert solved.is_exact
+        assert listed.upper == pytest.approx(solved.upper, abs=1e-12)
 
 
 def test_a_polynomial_must_be_boolean_off_the_sample_too():

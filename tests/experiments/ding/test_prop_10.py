@@ -6,3 +6,8 @@ def test_it_holds_and_can_fail(reproduce):
     )
     assert judge(runs.assign(failures=runs.trials * (1 - runs.premises_met))).verdict == "holds"
     assert judge(runs[runs.seed > 0]).verdict == "inconclusive"
+
+    hard = runs[runs.noise == "search"]
+    assert (hard.opt_lower == hard.opt_upper).all()
+    assert (hard.opt < hard["noise.rate"] - 0.01).any()  # the planted concept is not the best
+    assert (hard.objective < hard.opt - 0.01).any()  # and the LP returns no concept at all
