@@ -56,7 +56,7 @@ class DoublingClassifier(Wrapper):
         return copies
 
     def check(self, n: int, rows: int | None = None) -> None:
-        super().check(n)
+        super().check(n, rows)
         whole_number("largest", self.largest, 1, 2**62)
         one_of("parameter", self.parameter, self.base.get_params())
         self.stages(n)

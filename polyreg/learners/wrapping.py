@@ -13,8 +13,6 @@ from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 
-MAX_EXAMPLES = 10**9 - 1  # numpy deals no more than this
-
 Share = tuple[Bits, Bits, Ints]  # the arguments of `fit`
 
 
@@ -32,6 +30,7 @@ class Wrapper(BitClassifier):
     epsilon: float
     delta: float
     random_state: int | np.random.Generator | None
+    max_examples = 10**9 - 1  # numpy deals no more than this
 
     @property
     def needs_uniform(self) -> bool:  # type: ignore[override]
@@ -47,7 +46,7 @@ class Wrapper(BitClassifier):
         number_between("delta", self.delta, 1e-300, strictly=True)
         if not isinstance(self.base, BitClassifier):
             raise InputError(f"base must be a polyreg learner from examples, not {self.base!r}")
-        self.base.check(n)
+        self.base.check(n, rows)
 
     def copy_of_base(self, **parameters: object) -> BitClassifier:
         """A copy that aims at half the error, since the test needs the other half as its margin."""
@@ -61,7 +60,9 @@ class Wrapper(BitClassifier):
         return self.chosen_.measurements() | {"fits": len(self.test_errors_), **self._spent}
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._examples = _count(X, sample_weight)  # a `Sample` has only the shares
+        self._examples = _count(
+            X, sample_weight, self.max_examples
+        )  # a `Sample` has only the shares
         return super().fit(X, y, sample_weight)
 
     def _deal(
@@ -100,13 +101,13 @@ def fit_and_test(
     return copy, float(counts[wrong].sum() / max(1, counts.sum()))
 
 
-def _count(X: ArrayLike, sample_weight: ArrayLike | None) -> int:
+def _count(X: ArrayLike, sample_weight: ArrayLike | None, most: int) -> int:
     if sample_weight is None:
         return len(as_array(X, "X", ndim=2))
     counts = as_array(sample_weight, "sample_weight", ndim=1).astype(np.float64)
-    if (counts != np.rint(counts)).any() or not abs(counts).sum() <= MAX_EXAMPLES:
+    if (counts != np.rint(counts)).any() or not abs(counts).sum() <= most:
         raise InputError(
             "to split the examples, sample_weight must count them in whole numbers, "
-            f"at most {MAX_EXAMPLES:,} in all"
+            f"at most {most:,} in all"
         )
     return int(counts.sum())

@@ -32,7 +32,7 @@ def guarantee(learner: object, setting: Setting) -> Guarantee:
 def _proposition_10(learner: L1PolynomialClassifier, setting: Setting) -> Guarantee:
     """Its proof needs only that the class is feasible for the LP, so it holds with no box too."""
     basis = learner.basis_for(setting.n)
-    holds_class = _spans(basis, setting.concept_class.max_degree(setting.n))
+    holds_class = spans(basis, setting.concept_class.max_degree(setting.n))
     draws_needed = threshold_draws(setting.epsilon / 3, setting.delta / 3)
     draws_enough = learner.threshold != "sampled" or learner.draws >= draws_needed
     return Guarantee(
@@ -54,10 +54,10 @@ def _proposition_13(learner: L1PolynomialClassifier, basis: Basis, setting: Sett
     if not isinstance(formulas, DNFs) or (learner.box and learner.threshold != "best"):
         return False
     width, error = min(n, formulas.width or n), setting.epsilon / 4
-    return error >= LEAST_ERROR and _spans(basis, min(n, dnf_degree(formulas.terms, width, error)))
+    return error >= LEAST_ERROR and spans(basis, min(n, dnf_degree(formulas.terms, width, error)))
 
 
-def _spans(basis: Basis, degree: int) -> bool:
+def spans(basis: Basis, degree: int) -> bool:
     """Whether the basis has every monomial up to this degree."""
     return degree <= basis.degree and (
         sum(len(monomial) <= degree for monomial in basis.monomials)
