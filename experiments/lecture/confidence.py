@@ -1,0 +1,109 @@
+"""Section 2: confidence costs only a factor of log(1/delta), by medians or by self-testing."""
+
+from math import floor
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.special import bdtr
+
+from polyreg.concepts.juntas import Junta
+from polyreg.cube.sample import Sample
+from polyreg.learners.lookup import LookupClassifier, tabulate
+from polyreg.plotting.curves import bound, curve, log_scale
+from polyreg.plotting.style import panels
+from polyreg.suite import learning
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.guarantees import Guarantee, guarantee
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import Setting
+from polyreg.suite.verdicts import all_of, always
+from polyreg.theory.lecture import lookup_examples, median_repetitions, self_testing_rounds
+
+from .rates import NO_RUN, failure_rates, judge_rates
+
+STEPS = 1_000  # of the algorithm whose every step is a median
+MISS = 1e-3  # the chance that a share of the examples misses a point
+
+check = learning.check
+
+
+class UnreliableTable(LookupClassifier):
+    """As bad as the premise allows: half the time it errs epsilon, else just over 2 epsilon."""
+
+    def __init__(self, epsilon: float = 0.1, random_state: int | None = None) -> None:
+        self.epsilon = epsilon
+        self.random_state = random_state
+
+    def _fit(self, sample: Sample) -> None:
+        super()._fit(sample)
+        rng = np.random.default_rng(self.random_state)
+        table = tabulate(sample, range(sample.n)).table
+        allowed = self.epsilon * len(table)
+        wrong = floor(allowed) if rng.random() < 0.5 + MISS else floor(2 * allowed) + 1
+        table[rng.permutation(len(table))[:wrong]] ^= 1
+        self.model_ = Junta(range(sample.n), table)
+
+
+@guarantee.register
+def _half_the_time(learner: UnreliableTable, setting: Setting) -> Guarantee:
+    is_weak_enough = setting.delta >= 0.5 and setting.epsilon >= learner.epsilon
+    applies = is_weak_enough and guarantee(LookupClassifier(), setting).applies
+    return Guarantee(examples=lookup_examples(setting.n, MISS), applies=applies)
+
+
+def run(config: Config) -> Metrics:
+    repetitions = median_repetitions(STEPS, config["delta"])
+    one_step = bdtr(repetitions // 2, repetitions, 0.75)  # at most half of the estimates are right
+    return {
+        **learning.run(config),
+        "rounds": self_testing_rounds(config["delta"]),
+        "repetitions": repetitions,
+        "median_failure": -np.expm1(STEPS * np.log1p(-one_step)),
+    }
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return NO_RUN
+    verdict, summary = judge_rates(covered, "self-tested hypotheses erred more than ε")
+    share = runs.median_failure / runs.delta
+    summary += (
+        f" Had the test always chosen well, {(covered.trials / 2**covered.rounds).sum():,.0f} "
+        f"would be expected. With medians, the exact chance that any of {STEPS:,} steps fails is "
+        f"at most {share.max():.4f} δ."
+    )
+    return Finding(all_of([verdict, always(share <= 1)]), summary)
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    picture, ((testing, medians),) = panels(1, 2)
+    runs = runs.sort_values("delta")
+    bound(testing, runs.rounds, runs.delta, "δ")
+    bound(testing, runs.rounds, 0.5**runs.rounds, "every round fails", series=1)
+    failure_rates(testing, runs, "rounds", "measured, with limits")
+    testing.set(title="Self-testing", xlabel="rounds", ylabel="failure probability")
+    testing.set_xticks(runs.rounds.unique())
+    bound(medians, runs.repetitions, runs.delta, "δ")
+    curve(medians, runs, "repetitions", "median_failure", 1, label="exact")
+    medians.set(title=f"A median in each of {STEPS:,} steps", xlabel="repetitions of a step")
+    for axes in (testing, medians):
+        log_scale(axes, "y")
+        axes.legend()
+    return picture
+
+
+CLAIM = Claim(
+    title="Section 2: δ is never interesting",
+    statement="Confidence 1 − δ costs a factor of O(log(1/δ)). With constants: if each of T steps "
+    "is right with probability 3/4, medians of 8 ln(T/δ) repetitions make all right with "
+    "probability 1 − δ. And if a learner reaches error ε/2 half the time, the best of "
+    "r = ⌈lg(2/δ)⌉ fits, tested on 8 ln(4r/δ)/ε² fresh examples, errs at most ε with "
+    "probability 1 − δ.",
+    method="The medians' failure is an exact binomial sum. Self-testing wraps a learner built to "
+    "be as bad as the premise allows: on a coin's toss it errs either ε/2 or just over ε.",
+    judge=judge,
+    figure=figure,
+    notes=("A test cannot tell error ε from slightly more, so the learner must aim below ε.",),
+)

@@ -1,0 +1,29 @@
+"""Judging and drawing failure rates, for the claims that may fail with probability delta."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from polyreg.plotting.style import COLOURS
+from polyreg.suite.claim import Finding
+from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
+
+NO_RUN = Finding(Verdict.INCONCLUSIVE, "No run meets the statement's premises.")
+
+
+def judge_rates(runs: pd.DataFrame, failure: str) -> tuple[Verdict, str]:
+    """The verdict on the runs' cells, and a sentence in which `failure` follows their counts."""
+    cells = failure_cells(runs, setting_columns(runs))
+    worst = (cells.upper / cells.delta).max()
+    summary = (
+        f"In {len(cells)} cells, {cells.failures.sum():,} of {cells.trials.sum():,} {failure}. "
+        f"The largest upper limit on a cell's failure rate is {worst:.2f} δ."
+    )
+    return with_confidence(cells), summary
+
+
+def failure_rates(axes: Axes, runs: pd.DataFrame, x: str, label: str) -> None:
+    """The share of failed trials at each x, between the limits that a verdict uses."""
+    cells = failure_cells(runs, [x])
+    rate = cells.failures / cells.trials
+    limits = [rate - cells.lower, cells.upper - rate]
+    axes.errorbar(cells[x], rate, limits, fmt="o", color=COLOURS[0], capsize=2, label=label)

@@ -1,0 +1,87 @@
+"""Remark 3.4: the size need not be known. Try 1, 2, 4, ... and check."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.errors import InputError
+from polyreg.plotting.curves import bound, curve, level, log_scale
+from polyreg.plotting.style import panels
+from polyreg.suite import learning
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.setting import stream
+
+from .rates import NO_RUN, judge_rates
+
+SIZE = "concept.terms"
+
+
+def check(config: Config) -> None:
+    learning.check(config)
+    if "terms" not in config["concept"] or config["learner"].get("parameter") != "terms":
+        raise InputError("this claim needs a concept with terms, and a learner that doubles them")
+
+
+def run(config: Config) -> Metrics:
+    """The general runner, with a new formula in each trial. A guess of 2s or more fails too."""
+    seeds = stream(config, "concept").integers(2**32, size=int(config["trials"])).tolist()
+    trials = pd.DataFrame(learning.run({**config, "seed": seed, "trials": 1}) for seed in seeds)
+    failed = (trials.failures > 0) | (trials.guess >= 2 * config["concept"]["terms"])
+    return {
+        **trials[["guess", "fits", "work", "true_error", "baseline_error", "examples"]].mean(),
+        "largest_guess": trials.guess.max(),
+        "worst_true_error": trials.true_error.max(),
+        "failures": failed.sum(),
+        "undecided": trials.undecided[~failed].sum(),
+        "premises_met": trials.premises_met.min(),
+    }
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return NO_RUN
+    verdict, summary = judge_rates(covered, "trials erred more than ε or guessed 2s or more")
+    summary += (
+        f" The largest guess was {(covered.largest_guess / covered[SIZE]).max():.2f} s, and the "
+        f"worst error {covered.worst_true_error.max():.3f}. The better constant errs at least "
+        f"{covered.baseline_error.min():.2f} on average."
+    )
+    return Finding(verdict, summary)
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    picture, ((guesses, work, errors),) = panels(1, 3)
+    sizes = runs[SIZE].sort_values()
+    bound(guesses, sizes, 2 * sizes, "2s")
+    curve(guesses, runs, SIZE, "largest_guess", 1, label="largest")
+    curve(guesses, runs, SIZE, "guess", label="mean")
+    guesses.set_ylabel("final guess")
+    curve(work, runs, SIZE, "work", label="mean")
+    work.set_ylabel("terms tested, in all stages")
+    level(errors, runs.epsilon.max(), "ε")
+    curve(errors, runs, SIZE, "worst_true_error", 1, label="largest")
+    curve(errors, runs, SIZE, "true_error", label="mean")
+    errors.set_ylabel("true error")
+    for axes, scales in ((guesses, "xy"), (work, "xy"), (errors, "x")):
+        axes.set_xlabel("hidden size s")
+        log_scale(axes, scales)
+        axes.legend()
+    picture.suptitle(f"Doubling the size for Verbeurgt's learner, on {runs.n.max()} bits")
+    return picture
+
+
+CLAIM = Claim(
+    title="Remark 3.4: the size need not be known",
+    statement="Run a learner with the sizes 1, 2, 4, … and check each hypothesis on fresh "
+    "examples. With probability 1 − δ this stops at a guess below 2s, with error at most ε.",
+    method="Each trial draws a DNF of s terms. Verbeurgt's learner runs at ε/2 with each guess, "
+    "until its test error is at most 3ε/4. True errors are exact. Guesses stop well below s, "
+    "since the learner may use ln(8/ε) times as many terms as it is told.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "The check needs clean labels. With noise the best error is unknown, and so is the point "
+        "at which to stop.",
+    ),
+)

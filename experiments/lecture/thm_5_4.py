@@ -1,0 +1,131 @@
+"""Theorem 5.4: a function that is concentrated on a known collection is learned from examples."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polyreg.checks import number_between, whole_number
+from polyreg.cube.basis import Monomial
+from polyreg.cube.bits import Bits, all_points
+from polyreg.errors import InputError
+from polyreg.learners.fourier import FourierClassifier
+from polyreg.plotting.curves import curve, level, log_scale
+from polyreg.plotting.style import THEORY, panels, shared_legend
+from polyreg.problems.problem import MAX_EXAMPLES
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.learning import MAX_TRIALS
+from polyreg.suite.setting import clean_problem, stream
+from polyreg.theory.fourier import spectrum
+from polyreg.theory.lecture import fourier_examples
+
+from .rates import NO_RUN, judge_rates
+
+MAX_BITS = 16
+
+
+def check(config: Config) -> None:
+    whole_number("n", config["n"], 1, MAX_BITS)
+    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    for name in ("epsilon", "delta"):
+        number_between(name, config[name], strictly=True)
+    if config["m"] != "theory":
+        whole_number("m", config["m"], 1, MAX_EXAMPLES)
+    if not clean_problem(config).marginal.is_uniform:
+        raise InputError("Theorem 5.4 needs marginal=uniform")
+
+
+def run(config: Config) -> Metrics:
+    problem, epsilon, rng = clean_problem(config), config["epsilon"], stream(config, "sample")
+    points = all_points(problem.n)
+    table = np.asarray(problem.concept(points))
+    collection, tail = heaviest_sets(table, epsilon / 2)
+    needed = fourier_examples(len(collection), epsilon, config["delta"])
+    m = needed if config["m"] == "theory" else int(config["m"])
+    errors, distances = np.empty((2, int(config["trials"])))
+    for trial in range(len(errors)):
+        examples = problem.examples(m, rng)
+        learner = FourierClassifier(collection).fit(examples.X, examples.y, examples.counts)
+        errors[trial] = np.mean(learner.predict(points) != table)
+        distances[trial] = 4 * np.mean((learner.polynomial_(points) - table) ** 2)  # in ±1 units
+    return {
+        "sets": len(collection),
+        "tail": tail,
+        "examples": m,
+        "premises_met": float(m >= needed),
+        "failures": int((errors > epsilon).sum()),
+        "true_error": errors.mean(),
+        "worst_true_error": errors.max(),
+        "distance": distances.mean(),
+        "worst_distance": distances.max(),
+    }
+
+
+def heaviest_sets(table: Bits, allowed: float) -> tuple[list[Monomial], float]:
+    """The smallest collection that leaves out at most this weight, and the weight it leaves out."""
+    weights = spectrum(table) ** 2
+    order = np.argsort(-weights, kind="stable")
+    tails = 1 - np.cumsum(weights[order])  # exact: the weights are multiples of 4^-n
+    last = int(np.argmax(tails <= allowed))
+    members = all_points(len(table).bit_length() - 1)[order[: last + 1]]
+    return [tuple(np.flatnonzero(row).tolist()) for row in members], float(tails[last])
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return NO_RUN
+    verdict, summary = judge_rates(covered, "hypotheses erred more than ε")
+    summary += (
+        f" The collections have {covered.sets.min():,.0f} to {covered.sets.max():,.0f} sets. The "
+        f"worst error is {(covered.worst_true_error / covered.epsilon).max():.2f} ε, and the worst "
+        f"squared distance {(covered.worst_distance / covered.epsilon).max():.3f} ε. The "
+        f"{len(runs) - len(covered):,} runs with fewer examples are not judged."
+    )
+    return Finding(verdict, summary)
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    shown = runs[(runs.seed == runs.seed.iloc[0]) & (runs.epsilon == runs.epsilon.iloc[0])]
+    concepts = shown.concept.unique()[:3]
+    picture, grid = panels(1, len(concepts), sharey=True)
+    for axes, concept in zip(grid[0], concepts, strict=True):
+        _draw_panel(axes, shown[shown.concept == concept])
+    axes.set_yscale("symlog", linthresh=0.1)  # errors reach 0
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.set_ylim(-0.005, 1.5 * max(shown.distance.max(), shown.epsilon.max()))
+    grid[0, 0].set_ylabel("mean over the trials")
+    picture.suptitle(f"Learning from a known collection, on {shown.n.max()} bits")
+    shared_legend(picture, columns=5)
+    return picture
+
+
+def _draw_panel(axes: Axes, runs: pd.DataFrame) -> None:
+    first = runs.iloc[0]
+    curve(axes, runs, "examples", "distance", 1, label="‖f − g‖²")
+    curve(axes, runs, "examples", "true_error", label="error of sgn g")
+    level(axes, first.epsilon, "ε")
+    level(axes, first["tail"], "weight left out", series=1)
+    needed = fourier_examples(int(first.sets), first.epsilon, first.delta)
+    axes.axvline(needed, color=THEORY, lw=0.8, label="the theorem's m")
+    log_scale(axes, "x")
+    title = f"{first.concept.replace('_', ' ')}, {first.sets:,.0f} sets"
+    axes.set(title=title, xlabel="examples")
+
+
+CLAIM = Claim(
+    title="Theorem 5.4: learning from spectral concentration",
+    statement="Let f be ε/2-concentrated on a known collection of N sets. Estimate each of their "
+    "coefficients to within √(ε/16N), for which m = 32N ln(2N/δ)/ε examples suffice, and call the "
+    "resulting polynomial g. With probability 1 − δ, sgn g is ε-close to f.",
+    method="A seed draws the target. The collection is the smallest that meets the premise, read "
+    "from the exact spectrum. A trial draws the examples and fits. Errors and distances are exact.",
+    judge=judge,
+    figure=figure,
+    notes=(
+        "The proof's triangle inequality gives ‖f − g‖² ≤ 0.92 ε. Its two errors are orthogonal, "
+        "so in fact ‖f − g‖² ≤ 9ε/16.",
+        "In the proof's first display, the norm lacks its square.",
+    ),
+)

@@ -1,0 +1,80 @@
+"""Section 2: random examples soon show the whole truth table."""
+
+from math import comb, exp, fsum, log, log1p
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from polyreg.plotting.curves import bound, curve, log_scale
+from polyreg.plotting.style import panels, shared_legend
+from polyreg.suite import learning
+from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.job import Config, Metrics
+from polyreg.suite.verdicts import all_of, always
+
+from .rates import NO_RUN, failure_rates, judge_rates
+
+check = learning.check
+
+
+def run(config: Config) -> Metrics:
+    metrics = learning.run(config)
+    if not metrics["premises_met"]:
+        return metrics
+    return {**metrics, "miss_chance": miss_chance(2 ** int(config["n"]), metrics["examples"])}
+
+
+def miss_chance(points: int, examples: float) -> float:
+    """The chance that uniform draws miss some point, by inclusion and exclusion.
+
+    Within the premises term j is below 1/j!, so 30 terms are exact to rounding.
+    """
+    return fsum(
+        (-1) ** (j + 1) * exp(log(comb(points, j)) + examples * log1p(-j / points))
+        for j in range(1, min(points, 30))
+    )
+
+
+def judge(runs: pd.DataFrame) -> Finding:
+    covered = runs[runs.premises_met == 1]
+    if covered.empty:
+        return NO_RUN
+    verdict, summary = judge_rates(covered, "tables were wrong at some point")
+    share = covered.miss_chance / covered.delta
+    summary += (
+        f" The exact chance of missing a point is between {share.min():.2f} δ and "
+        f"{share.max():.2f} δ."
+    )
+    return Finding(all_of([verdict, always(share <= 1)]), summary)
+
+
+def figure(runs: pd.DataFrame) -> Figure:
+    sizes = runs.n.unique()[:3]
+    picture, grid = panels(1, len(sizes), sharey=True)
+    for axes, n in zip(grid[0], sizes, strict=True):
+        panel = runs[runs.n == n]
+        panel = panel.assign(each=panel.examples / 2**n).sort_values("each")
+        bound(axes, panel.each, panel.delta, "δ")
+        if "miss_chance" in panel:
+            curve(axes, panel, "each", "miss_chance", 1, label="some point is unseen (exact)")
+        failure_rates(axes, panel, "each", "the table is wrong, with limits")
+        log_scale(axes, "y")
+        axes.set(title=f"n = {n}", xlabel="examples / 2ⁿ")
+    grid[0, 0].set_ylabel("probability")
+    picture.suptitle("Learning exactly with a look-up table")
+    shared_legend(picture)
+    return picture
+
+
+CLAIM = Claim(
+    title="Section 2: the trivial algorithm",
+    statement="O(n 2ⁿ) uniform examples show every value of the target with high probability, "
+    "so that it is learned with ε = 0. With constants: m = 2ⁿ(n ln 2 + ln(1/δ)) examples miss some "
+    "point with probability at most δ.",
+    method="The target is a random function of all n bits. A trial fits a look-up table to m "
+    "examples, and fails if the table is wrong anywhere. The chance of missing a point is also "
+    "computed exactly. It is about twice the failure rate, since a guess is right half the time.",
+    judge=judge,
+    figure=figure,
+    notes=("O(n 2ⁿ) counts examples. Reading their bits takes another factor of n.",),
+)
