@@ -5,6 +5,7 @@ from operator import truediv
 from omegaconf import OmegaConf
 
 OmegaConf.register_new_resolver("divide", truediv, replace=True)
+OmegaConf.register_new_resolver("lg", lambda n: int(n).bit_length() - 1, replace=True)
 OmegaConf.register_new_resolver(  # `target=NAME` reuses the file of `concept=NAME`
     "target_file",
     lambda name: "target/none" if name in (None, "none") else f"concept/{name}",
