@@ -74,6 +74,11 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def used_width(self) -> int:
+        """The number of columns, without empty ones at the end."""
+        return max(j for j, column in enumerate(self.columns, 1) if column.values != [""])
+
     def where(self, column: Column, code: int) -> str:
         """The first place of one of a column's values."""
         return f"{self.source}, line {self.lines[np.argmax(column.codes == code)]}"

@@ -21,6 +21,7 @@ from polyreg.io.values import bit_spellings, is_missing, is_number, listed, mean
 
 MAX_CATEGORIES = 256
 MAX_WHOLE_NUMBERS, MAX_FRACTIONS = 32, 10  # a column with more is continuous
+MAX_STRAYS = 4  # so many unseen values never show that a column is coded another way
 UNSEEN = -1
 
 
@@ -175,7 +176,9 @@ def _unseen(table: Table, feature: Variable, column: Column, codes: list[int]) -
         f"{table.where(column, first)}: {column.name!r} is "
         f"{listed([column.values[j] for j in dict.fromkeys([first, *unseen])], 4)}"
     )
-    if _mixes_signs(feature, column) or counts[strange].sum() > max(4, len(table) / 2):
+    is_replaced = len(feature.values) == 2 and len({0, 1} - set(codes)) > 0  # 1/2 for 0/1
+    tolerated = MAX_STRAYS if is_replaced else max(MAX_STRAYS, len(table) / 2)
+    if _mixes_signs(feature, column) or counts[strange].sum() > tolerated:
         raise InputError(
             f"{found}, but in training it was {listed(feature.values)}; spell it that way"
         )

@@ -1,7 +1,7 @@
 """Labelled examples from a user's file: delimited text, a spreadsheet, Parquet or a PLA file."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from polyreg.errors import InputError
-from polyreg.io.columns import Column, Table, check_size
+from polyreg.io.columns import Column, Table, check_size, named
 from polyreg.io.files import read_utf8
 from polyreg.io.grids import delimited_grid, sheet_grid
-from polyreg.io.layout import table_of
+from polyreg.io.layout import Expected, table_of
 from polyreg.io.pla import is_pla, read_pla
 from polyreg.io.values import is_missing, is_number, listed, plain, tidy
 
@@ -31,8 +31,8 @@ class Source:
     header: bool | None = None
     sheet: Choice | None = None
 
-    def read(self, output: Choice = 0, expected: Collection[str] = ()) -> tuple[Table, bool]:
-        """The table, and whether it is one output of a PLA file. See `table_of` for `expected`."""
+    def read(self, output: Choice, expected: Expected) -> tuple[Table, bool]:
+        """The table, and whether it is one output of a PLA file."""
         suffixes = [suffix.lower() for suffix in self.path.suffixes[-2:]] or [""]
         if suffixes[-1] == ".parquet":
             return _read_parquet(self.path), False
@@ -59,15 +59,17 @@ class Examples:
         output: Choice = 0,
     ) -> Self:
         """In a PLA file, `label` chooses among the outputs."""
-        expected = [choice for choice in (label, *drop) if isinstance(choice, str)]
+        expected = Expected([choice for choice in (label, *drop) if isinstance(choice, str)])
         table, from_pla = source.read(output if label is None else label, expected)
+        if not table.has_names:  # a separator at the end of each line makes no column
+            table = replace(table, columns=table.columns[: table.used_width])
         if label is None and not (table.has_names or from_pla):
             raise InputError(
                 f"{table.source} has no header, so say which column is the label: --label 0 for "
-                "the first, --label -1 for the last"
+                "the first, --label -1 for the last (or pass --header if it has one)"
             )
         labels = table.choose(-1 if from_pla or label is None else label)
-        dropped = [table.choose(choice) for choice in drop]
+        dropped = [table.choose(choice) for choices in drop for choice in _apart(choices, table)]
         if labels in dropped and label is None and not from_pla:
             labels = next((each for each in table.columns[::-1] if each not in dropped), labels)
         if labels in dropped:
@@ -75,11 +77,17 @@ class Examples:
         features = [each for each in table.columns if each is not labels and each not in dropped]
         if not features:
             raise InputError(f"{table.source} has no column besides the label {labels.name!r:.60}")
-        check_labels(table, labels)
+        _check_labels(table, labels)
         return cls(table, labels, features)
 
 
-def check_labels(table: Table, labels: Column) -> None:
+def _apart(choices: Choice, table: Table) -> Sequence[Choice]:
+    """Commas separate columns, unless they are part of a name."""
+    is_list = isinstance(choices, str) and named(choices, table.names) is None
+    return str(choices).split(",") if is_list else [choices]
+
+
+def _check_labels(table: Table, labels: Column) -> None:
     """Refuse a row without a label, and more than two labels. NA and None can be labels."""
     for code, value in enumerate(labels.values):
         if value in ("", "?") or (is_missing(value) and len(labels.values) > 2):

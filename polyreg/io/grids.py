@@ -106,10 +106,11 @@ def _sheet_name(path: Path, book: CalamineWorkbook, sheet: str | int | None) -> 
     names = book.sheet_names
     if sheet is not None:
         return names[position(sheet, names, f"{path} has no sheet")]
-    filled = [name for name in names if len(names) == 1 or book.get_sheet_by_name(name).height]
-    if len(filled) > 1:
-        raise InputError(f"{path} has the sheets {listed(filled)}: choose one with --sheet")
-    return (filled or names)[0]
+    sheets = map(book.get_sheet_by_name, names) if len(names) > 1 else ()
+    tables = [each.name for each in sheets if each.height > 1 and each.width > 1]
+    if len(tables) > 1:
+        raise InputError(f"{path} has the sheets {listed(tables)}: choose one with --sheet")
+    return (tables or names)[0]
 
 
 def _indent(row: Sequence[object]) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,24 +14,32 @@ from polyreg.io.values import bit_spellings, is_missing, is_number, listed, plai
 
 MAX_TITLE_ROWS = 20
 COMPARED_CELLS = 500_000  # below the first row, to tell whether it is a header
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|(sum|average|mean|count):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 
 
-def table_of(grid: Grid, header: bool | None, expected: Collection[str] = ()) -> Table:
-    """`header` says whether there is one. If it is None, `expected` column names help to tell."""
-    top = _title_rows(grid)
+@dataclass(frozen=True)
+class Expected:
+    """Texts that are known to be column names or values, before the file is read."""
+
+    names: Collection[str] = ()
+    values: Collection[str] = ()
+
+
+def table_of(grid: Grid, header: bool | None, expected: Expected) -> Table:
+    """`header` says whether the table has one, or is None to let its first row tell."""
+    top, known = _title_rows(grid), {plain(value) for value in expected.values}
     if header is None:
-        header = _is_header(grid, top, {name.casefold() for name in expected})
+        header = _is_header(grid, top, {name.casefold() for name in expected.names}, known)
     top = top if header else 0  # with no header, a sparse first row is an example
     start = top + header
     if start == len(grid.cells):
         raise InputError(f"{grid.source} has no rows under its header on line {grid.lines[top]}")
     width = _width(grid, top)
-    given = grid.row(top) if header else [""] * width
+    given = grid.row(top) if header else [f"x{j}" for j in range(width)]
     columns = [
-        Column.of(given[j] or f"x{j}", grid.texts, grid.cells[start:, j])
+        Column.of(given[j] or f"unnamed_{j}", grid.texts, grid.cells[start:, j])
         for j in range(width)
-        if given[j] or not header or grid.cells[start:, j].any()
+        if given[j] or grid.cells[start:, j].any()
     ]
     table = Table(grid.source, columns, grid.lines[start:], header, _notes(grid, top, start))
     if repeated := [name for name, times in Counter(table.names).items() if times > 1]:
@@ -38,7 +47,7 @@ def table_of(grid: Grid, header: bool | None, expected: Collection[str] = ()) ->
             f"{grid.source}, line {grid.lines[top]}: more than one column is called "
             f"{listed(repeated)}; rename them, or pass --no-header if this line is an example"
         )
-    _refuse_totals(table)
+    _refuse_totals(table, known)
     return table
 
 
@@ -53,7 +62,7 @@ def _title_rows(grid: Grid) -> int:
     return top if top <= MAX_TITLE_ROWS else 0
 
 
-def _is_header(grid: Grid, top: int, expected: Collection[str]) -> bool:
+def _is_header(grid: Grid, top: int, expected: set[str], known: set[str]) -> bool:
     """A value comes again further down its column, and a name does not."""
     first = grid.row(top)
     below = grid.cells[top + 1 : top + 1 + max(100, COMPARED_CELLS // len(first))]
@@ -62,14 +71,16 @@ def _is_header(grid: Grid, top: int, expected: Collection[str]) -> bool:
         if is_missing(text):
             continue
         others = {plain(grid.texts[code]) for code in np.unique(codes).tolist()}
-        if plain(text) in others:
+        if plain(text) in others or plain(text) in known:
             values += 1
         elif is_number(text) or (len(text) > 1 and bit_spellings([text])):
             continue  # as likely a rare value as a name
         elif text.casefold() in expected:
             return True
-        elif 2 * len(others) <= len(below) or bit_spellings(others) or all(map(is_number, others)):
-            names += 1  # in a column of ids, nothing comes again
+        elif others and (bit_spellings(others) or all(map(is_number, others))):
+            names += 2
+        elif len(others) < len(below):  # in a column of ids, nothing comes again
+            names += 1
     is_counting = len(first) > 2 and first == [str(j) for j in range(len(first))]
     if names > 2 * values or (is_counting and values < len(first)):
         return True
@@ -103,11 +114,12 @@ def _notes(grid: Grid, top: int, start: int) -> tuple[str, ...]:
     return tuple(f"{grid.source}: {note}" for note in notes)
 
 
-def _refuse_totals(table: Table) -> None:
+def _refuse_totals(table: Table, known: set[str]) -> None:
     for column in table.columns:
-        last = int(column.codes[-1])
-        if _TOTAL.fullmatch(column.values[last]) and column.counts[last] == 1 < len(table):
+        code = int(column.codes[-1])
+        text = column.values[code]
+        if _TOTAL.fullmatch(text) and column.counts[code] == 1 and text not in known:
             raise InputError(
-                f"{table.where(column, last)}: {column.values[last]!r} marks a row of totals, "
-                "which is no example; delete that row"
+                f"{table.where(column, code)}: {text!r} marks a row of totals, which is no "
+                "example; delete that row"
             )

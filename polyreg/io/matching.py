@@ -1,5 +1,6 @@
 """Finding the training file's columns in a later file: by name, or without a header by position."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +9,8 @@ from polyreg.errors import InputError
 from polyreg.io.columns import Column, Table, named
 from polyreg.io.encoding import UNSEEN, Encoding
 from polyreg.io.examples import Source
-from polyreg.io.values import listed
+from polyreg.io.layout import Expected
+from polyreg.io.values import is_missing, listed
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class LaterFile:
 
     @classmethod
     def read(cls, source: Source, encoding: Encoding, *, labelled: bool) -> Self:
-        table, _ = source.read(encoding.label.name, encoding.columns)
+        values = [value for each in (encoding.label, *encoding.features) for value in each.values]
+        table, _ = source.read(encoding.label.name, Expected(encoding.columns, values))
         columns = (_by_name if table.has_names else _by_position)(table, encoding)
         wanted = [*encoding.features, *[encoding.label] * labelled]
         if absent := [variable.name for variable in wanted if variable.name not in columns]:
@@ -30,11 +33,10 @@ class LaterFile:
                 f"it has {listed(columns if not table.has_names else table.names, 12)}"
             )
         features = [columns[feature.name] for feature in encoding.features]
+        _refuse_strange_first_row(table, encoding, features)
         points, notes = encoding.points(table, features)
-        if not table.has_names:
-            _refuse_strange_first_row(table, encoding, features)
-            if any(name != column.name for name, column in columns.items()):
-                notes.append(f"{table.source} has no header; its columns were matched by position")
+        if not table.has_names and any(name != column.name for name, column in columns.items()):
+            notes.append(f"{table.source} has no header; its columns were matched by position")
         labels = encoding.labels(table, columns[encoding.label.name]) if labelled else None
         return cls(points, labels, [*table.notes, *notes])
 
@@ -49,30 +51,44 @@ def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
 
 
 def _by_position(table: Table, encoding: Encoding) -> dict[str, Column]:
-    """The file may lack the label, the dropped columns or both, if its width tells which."""
+    """The file may lack the label, the dropped columns or both, if its cells tell which."""
     label, dropped = {encoding.label.name}, set(encoding.dropped)
-    used = max(j for j, column in enumerate(table.columns, 1) if column.values != [""])
-    layouts = [
-        tuple(name for name in encoding.columns if name not in absent)
-        for absent in (set(), label, dropped, label | dropped)
+    readings = {}  # by the columns that they give the features
+    for absent in (label | dropped, label, dropped, set()):
+        names = [name for name in encoding.columns if name not in absent]
+        if table.used_width <= len(names) <= len(table.columns):
+            columns = dict(zip(names, table.columns, strict=False))
+            readings[tuple(columns[feature.name] for feature in encoding.features)] = columns
+    fitting = [
+        columns
+        for features, columns in readings.items()
+        if len(readings) == 1 or _are_known(encoding, features)
     ]
-    fitting = [names for names in layouts if len(names) == len(table.columns)]
-    fitting = fitting or [names for names in layouts[:1] if used <= len(names) < len(table.columns)]
-    features = {feature.name for feature in encoding.features}
-    places = {tuple(j for j, name in enumerate(names) if name in features) for names in fitting}
-    if len(places) != 1:
+    if len(fitting) != 1:
         raise InputError(
-            f"{table.source} has no header and {len(table.columns)} columns, where the training "
+            f"{table.source} has no header and {table.used_width} columns, where the training "
             f"file had {len(encoding.columns)}; add a line that names them, from "
             f"{listed(encoding.columns, 12)}"
         )
-    return dict(zip(fitting[0], table.columns, strict=False))
+    return fitting[0]
 
 
-def _refuse_strange_first_row(table: Table, encoding: Encoding, columns: list[Column]) -> None:
+def _are_known(encoding: Encoding, columns: Sequence[Column]) -> bool:
     pairs = zip(encoding.features, columns, strict=True)
-    if all(feature.codes(column)[column.codes[0]] == UNSEEN for feature, column in pairs):
+    return all(UNSEEN not in feature.codes(column) for feature, column in pairs)
+
+
+def _refuse_strange_first_row(table: Table, encoding: Encoding, columns: Sequence[Column]) -> None:
+    """A title, a row of units or a header of other names would shift every prediction."""
+    is_known = {
+        (column, text): feature.codes(column)[column.codes[0]] != UNSEEN
+        for feature, column in zip(encoding.features, columns, strict=True)
+        if not is_missing(text := column.values[column.codes[0]])
+    }
+    could_be_chance = table.has_names and len(columns) <= 2
+    if is_known and not any(is_known.values()) and not could_be_chance:
         raise InputError(
-            f"{table.source}, line {table.lines[0]} has neither the training file's names "
-            f"({listed(encoding.columns)}) nor its values; correct or delete that line"
+            f"{table.source}, line {table.lines[0]}: "
+            f"{listed(text for _, text in is_known)} holds none of the "
+            "training file's names or values; correct or delete that line"
         )

@@ -49,8 +49,12 @@ def read_pla(source: str, data: bytes, output: str | int) -> Table:
         Column.of(name, "01", bits)
         for name, bits in zip([*inputs, outputs[chosen]], [*points.T, labels], strict=True)
     ]
-    whole = f"{source}: a whole function (.type {pla.type}), so a point in no cube is false"
-    return Table(source, columns, lines, ".ilb" in pla.keywords, () if is_sample else (whole,))
+    notes = [f"a whole function (.type {pla.type}), so a point in no cube is false"] * (
+        not is_sample
+    )
+    notes += ["points whose output is - are left out"] * (FREE in cubes.outputs and pla.type != "f")
+    noted = tuple(f"{source}: {note}" for note in notes)
+    return Table(source, columns, lines, ".ilb" in pla.keywords, noted)
 
 
 def _statements(data: bytes) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 _WORDS = {"0": "0", "1": "1", "no": "0", "yes": "1", "false": "0", "true": "1"}
-_LETTERS = ({"n": "0", "y": "1"}, {"f": "0", "t": "1"})
+# Not both pairs of letters at once: f, n and y are somebody's categories.
+_BITS = [dict.fromkeys(MISSING, "") | _WORDS | {no: "0", yes: "1"} for no, yes in ("ny", "ft")]
 # With a leading zero it is a code, such as 007, and stays text.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d{0,20})(\.\d{0,20})?|\.\d{1,20})([eE][-+]?\d{1,2})?", re.A)
 
@@ -27,6 +28,8 @@ def tidy(text: str) -> str:
 
 def plain(text: str) -> str:
     """One spelling for 1, +1 and 1.0, and one for true, True and TRUE."""
+    if text.isascii() and text.isdigit():
+        return text
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if is_number(text):
         return f"{Decimal(text).normalize() + 0:f}"
@@ -35,12 +38,13 @@ def plain(text: str) -> str:
 
 def bit_spellings(texts: Iterable[str]) -> dict[str, str] | None:
     """Each text as "0", "1" or "" for missing, if together they are a column of bits."""
-    words = {text: plain(text).casefold() for text in texts}
-    for letters in _LETTERS:  # not both pairs at once: f, n and y are somebody's categories
-        meanings = dict.fromkeys(MISSING, "") | _WORDS | letters
-        if all(word in meanings for word in words.values()):
-            return {text: meanings[word] for text, word in words.items()}
-    return None
+    words = {}
+    for text in texts:
+        words[text] = plain(text).casefold()
+        if not any(words[text] in bits for bits in _BITS):
+            return None
+    bits = next((bits for bits in _BITS if bits.keys() >= set(words.values())), None)
+    return bits and {text: bits[word] for text, word in words.items()}
 
 
 def meanings(texts: Collection[str]) -> list[str]:
