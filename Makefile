@@ -1,8 +1,9 @@
 PYTHON ?= python3
+FORMAT ?= png
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install reproduce test test-slow lint results lock
+.PHONY: install reproduce figures test test-slow lint results lock
 
 install: $(INSTALLED)
 
@@ -13,6 +14,13 @@ $(INSTALLED): pyproject.toml requirements.lock
 
 reproduce: $(INSTALLED)
 	$(BIN)/polyreg reproduce
+
+# Redraws the published figures from the published tables, into results/redrawn/figures.
+figures: $(INSTALLED)
+	rm -rf results/redrawn
+	mkdir -p results/redrawn
+	cp -R results/published/tables results/redrawn
+	MLFLOW_TRACKING_URI= POLYREG_RESULTS=results/redrawn $(BIN)/polyreg plot --format $(FORMAT)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto -m "not slow"
@@ -30,7 +38,7 @@ lint: $(INSTALLED)
 # Rewrites the committed results from a fresh store.
 results: $(INSTALLED)
 	rm -rf build/results
-	POLYREG_RESULTS=build/results $(BIN)/polyreg reproduce
+	MLFLOW_TRACKING_URI= POLYREG_RESULTS=build/results $(BIN)/polyreg reproduce
 	rm -rf results/published
 	mkdir -p results/published
 	cd build/results && cp -R REPORT.md verdicts.csv tables figures ../../results/published

@@ -6,6 +6,7 @@ defaults:
   - marginal: uniform
   - noise: random
   - learner: best_t
+  - instance: null # a ready-made hard problem
   - experiment: null
   - override hydra/sweeper: polyreg
 

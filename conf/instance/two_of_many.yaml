@@ -1,6 +1,6 @@
 # @package _global_
 # Are at least two of the rare bits 1? A boxed fit of degree 1 is too flat for the threshold 1/2.
-#   polyreg run -m +instance=two_of_many learner=half_t,sampled_t,best_t
+#   polyreg run -m instance=two_of_many learner=half_t,sampled_t,best_t
 defaults:
   - override /concept: polynomial
   - override /marginal: biased

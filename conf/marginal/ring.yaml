@@ -1,4 +1,4 @@
-# The inputs of `+instance=ring`; polyreg/problems/ring.py explains them.
+# The inputs of `instance=ring`; polyreg/problems/ring.py explains them.
 _target_: polyreg.problems.ring.Ring
 n: ${n}
 run: 0.5 # the share of ones in a run: thresholds up to about this are bad

@@ -95,7 +95,7 @@ CLAIM = Claim(
     notes=(
         "`ding/prop_4` describes the ring. Every t up to the fit's value on the runs loses them "
         "all, and every higher t loses nothing.",
-        "Try `polyreg run -m +instance=ring n=4,20,100 learner=half_t,sampled_t m=theory`. "
+        "Try `polyreg run -m instance=ring n=4,20,100 learner=half_t,sampled_t m=theory`. "
         "`marginal.run=0.4` shortens the runs, so that 1/2 becomes a good threshold. "
         "`marginal.margin=0.05` brings the ratio nearer to 2, but then more examples are needed to "
         "show it; with `m=10000` the sample is too coarse for large n.",

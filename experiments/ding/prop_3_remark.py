@@ -126,7 +126,7 @@ CLAIM = Claim(
         "0.29 and 0.01 on 00, 10, 01 and 11. The polynomial x₀ + x₁ has mean error 0.01, but its "
         "value 2 at 11 breaks the box. The boxed optimum is x₀, which errs 0.29 at every t. So "
         "more examples do harm: the constraint binds as soon as 11 is seen. Try `polyreg run -m "
-        "+instance=rare_corner learner.box=true,false m=10,100,1000 trials=100`.",
+        "instance=rare_corner learner.box=true,false m=10,100,1000 trials=100`.",
         "The proof needs the approximating polynomial to be feasible. So the remark is true if "
         "that polynomial is itself 0/1-valued, as the members of H are. We take it to mean real "
         "polynomials, as Theorem 11 does, which cites the same source.",

@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
 
     from polyreg.suite.claim import finished
     from polyreg.suite.claims import load_claim, run_claim, select_claims
-    from polyreg.suite.report import publish, write_report
+    from polyreg.suite.report import publish
     from polyreg.suite.tracking.store import results_folder
 
     overrides = [word for word in options.words if "=" in word or word.startswith("~")]
@@ -37,17 +37,11 @@ def main(arguments: list[str]) -> int:
     custom = [word for word in overrides if word.partition("=")[0] not in SWEEP_KEYS]
     effort, flags = options.effort or "default", [f"--{options.effort}"] * bool(options.effort)
     scope, complete = "custom" if custom else effort, True
-    published = False
-    try:
-        for name in names:
-            runs = run_claim(name, effort, overrides)
-            command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
-            published = True
-            finding = publish(name, runs, scope, command)
-            complete &= len(finished(runs)) == len(runs)
-            print(f"{name}: {finding.headline} ({scope}, {len(runs):,} runs)", flush=True)
-    finally:  # after an interruption too, so that the report agrees with its figures
-        if published:
-            write_report()
+    for name in names:
+        runs = run_claim(name, effort, overrides)
+        command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
+        finding = publish(name, runs, scope, command)
+        complete &= len(finished(runs)) == len(runs)
+        print(f"{name}: {finding.headline} ({scope}, {len(runs):,} runs)", flush=True)
     print(f"Wrote {results_folder() / 'REPORT.md'}")
     return 0 if complete else 1

@@ -9,7 +9,6 @@ import seaborn as sns
 from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogFormatter, LogFormatterMathtext
 from numpy.typing import NDArray
 
 from polyreg.io.writing import replacing
@@ -36,7 +35,7 @@ STYLE = {
     "lines.markersize": 4.5,
     "pdf.fonttype": 42,
     "savefig.dpi": 170,
-    "text.parse_math": False,  # labels hold users' text, where $ is a dollar sign
+    "text.parse_math": False,  # $ in users' text is a dollar; so log axes need curves.log_scale
 }
 
 
@@ -62,28 +61,5 @@ def shared_legend(figure: Figure, columns: int = 3) -> None:
 
 def save(draw: Callable[[], Figure], path: Path) -> None:
     """Draw a figure in the house style, and write it in the format of the path's suffix."""
-    with mpl.rc_context(STYLE):
-        figure = draw()
-        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
-                axis.set_major_formatter(FuncFormatter(lambda x, _: _plain(x)))
-            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
-                axis.set_minor_formatter(_MinorLogTicks())
-        with replacing(path) as scratch:
-            figure.savefig(scratch)
-
-
-class _MinorLogTicks(LogFormatter):
-    """matplotlib chooses which ticks to label."""
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return super().__call__(x, pos) and _plain(x)
-
-
-def _plain(x: float) -> str:
-    """0.01 or 2×10⁶. matplotlib's labels for log axes need mathtext, which the style turns off."""
-    if x == 0 or 1e-3 <= abs(x) < 1e5:
-        return f"{x:,g}"
-    mantissa, exponent = f"{x:.1e}".split("e")
-    power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}"
+    with mpl.rc_context(STYLE), replacing(path) as scratch:
+        draw().savefig(scratch)

@@ -50,7 +50,7 @@ def run_claim(name: str, effort: str, overrides: Sequence[str] = ()) -> pd.DataF
     """Run the claim's sweeps, and return one row for each of their jobs, run or not."""
     keys: list[str] = []
     for part in compose([f"experiment={name}"])["claim"]["sweeps"]:
-        words = f"{part.get('default', '')} {part.get(effort, '')}".split()
+        words = " ".join(part.get(key, "") for key in dict.fromkeys(["default", effort])).split()
         result = sweep([f"experiment={name}", *words, *overrides])
         keys += [job.key for job in result.jobs]
     with Store.open(create=False) as store:

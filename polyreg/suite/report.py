@@ -1,6 +1,7 @@
 """verdicts.csv and REPORT.md. A claim's entry is rewritten only when that claim is run."""
 
-from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
 
 import pandas as pd
 from filelock import FileLock
@@ -10,8 +11,11 @@ from polyreg.io.markdown import code_span, markdown_table
 from polyreg.io.writing import write_csv, write_text
 from polyreg.suite.claim import Finding, finished
 from polyreg.suite.claims import claim_names, draw, load_claim, save_table
-from polyreg.suite.tracking.sources import figure_path, table_path
+from polyreg.suite.tracking.sources import figure_path
 from polyreg.suite.tracking.store import results_folder
+
+Row = dict[str, Any]
+Entry = TypeVar("Entry")
 
 INTRODUCTION = """\
 # The claims, tested
@@ -19,7 +23,8 @@ INTRODUCTION = """\
 `polyreg reproduce` wrote this report from logged runs, which are listed under `tables/`.
 The `ding` claims are from Ning Ding, *Agnostically Learning Boolean Functions with Finite
 Polynomial Representation* (ISAAC 2017). The `lecture` claims are from Ryan O'Donnell, *Learning
-under the uniform distribution* (lecture 8 of 2005, scribed by Moritz Hardt).
+under the uniform distribution* (lecture 8 of 2005, scribed by Moritz Hardt). The `beyond` claims
+are our own.
 
 - **holds**: no run that meets the premises is a counterexample. If the statement may fail with
   probability δ, that probability was computed exactly, or its one-sided 95% upper limit is at most
@@ -32,76 +37,63 @@ under the uniform distribution* (lecture 8 of 2005, scribed by Moritz Hardt).
 
 
 def publish(name: str, runs: pd.DataFrame, scope: str, command: str) -> Finding:
-    """Write one claim's table, figure and row of verdicts.csv."""
-    with _lock():
+    """Write one claim's table, its figure, its row of verdicts.csv and its part of the report."""
+    folder = results_folder()
+    with FileLock(folder / ".locks" / "report"):
         runs = save_table(name, runs)
-        finding, figure = load_claim(name).finding(runs), figure_path(name)
-        is_drawn = not finished(runs).empty
+        finding, done = load_claim(name).finding(runs), len(finished(runs))
+        figure_path(name).unlink(missing_ok=True)
         row = {
             "claim": name,
             "verdict": finding.verdict,
-            "corrected_verdict": finding.corrected_verdict,
-            "runs": len(finished(runs)),
-            "figure": figure.relative_to(results_folder()).as_posix() if is_drawn else None,
+            "corrected_verdict": finding.corrected_verdict or "",
+            "runs": done,
+            "figure": draw(name, runs).relative_to(folder).as_posix() if done else "",
             "scope": scope,
-            "command": command,
+            "title": load_claim(name).title,
         }
-        rows = _verdicts() | {name: row}
-        ordered = [rows[claim] for claim in claim_names() if claim in rows]
-        write_csv(pd.DataFrame(ordered), results_folder() / "verdicts.csv")
-        figure.unlink(missing_ok=True)
-        if is_drawn:
-            draw(name, runs)
+        rows = _in_order(_stored_rows(folder / "verdicts.csv") | {name: row})
+        write_csv(pd.DataFrame(rows).replace("", None), folder / "verdicts.csv")
+        sections = _stored_sections(folder / "REPORT.md") | {name: _section(row, finding, command)}
+        parts = [INTRODUCTION, _overview(rows), *_in_order(sections)]
+        write_text("\n\n".join(part.strip() for part in parts) + "\n", folder / "REPORT.md")
     return finding
 
 
-def write_report() -> None:
-    """Write REPORT.md for the claims in verdicts.csv, from their tables."""
-    with _lock():
-        rows = [row for name, row in _verdicts().items() if table_path(name).exists()]
-        findings = [load_claim(r["claim"]).finding(read_csv(table_path(r["claim"]))) for r in rows]
-        pairs = list(zip(rows, findings, strict=True))
-        parts = [INTRODUCTION, _overview(pairs), *(_section(*pair) for pair in pairs)]
-        write_text("\n".join(parts), results_folder() / "REPORT.md")
-
-
-def _lock() -> FileLock:
-    return FileLock(results_folder() / ".locks" / "report")
-
-
-def _verdicts() -> dict[str, dict[str, str]]:
-    path = results_folder() / "verdicts.csv"
+def _stored_rows(path: Path) -> dict[str, Row]:
     rows = read_csv(path).astype(object).fillna("").to_dict("records") if path.exists() else []
-    known = claim_names()
-    return {row["claim"]: row for row in rows if row["claim"] in known}
+    return {row["claim"]: row for row in rows}
 
 
-def _verdict(row: dict[str, str], finding: Finding) -> str:
-    return f"**{finding.verdict}**" + ("" if row["scope"] == "default" else f" ({row['scope']})")
+def _stored_sections(path: Path) -> dict[str, str]:
+    """Other claims keep their text as it is, so a later release never judges old tables again."""
+    sections = path.read_text(encoding="utf-8").split("\n## ")[1:] if path.exists() else []
+    return {section.partition("\n")[0]: f"## {section}" for section in sections}
 
 
-def _overview(pairs: Iterable[tuple[dict[str, str], Finding]]) -> str:
+def _in_order(entries: dict[str, Entry]) -> list[Entry]:
+    return [entries[name] for name in dict.fromkeys([*claim_names(), *entries]) if name in entries]
+
+
+def _verdict(row: Row) -> str:
+    return f"**{row['verdict']}**" + ("" if row["scope"] == "default" else f" ({row['scope']})")
+
+
+def _overview(rows: list[Row]) -> str:
     lines = ["| claim | statement | verdict | corrected form | runs |", "| --- " * 5 + "|"]
-    for row, finding in pairs:
-        name, corrected = row["claim"], finding.corrected_verdict or ""
-        link = f"[{name}](#{name.replace('/', '')})"
-        cells = [
-            link,
-            load_claim(name).title,
-            _verdict(row, finding),
-            corrected,
-            f"{row['runs']:,}",
-        ]
+    for row in rows:
+        link = f"[{row['claim']}](#{row['claim'].replace('/', '')})"
+        cells = [link, row["title"], _verdict(row), row["corrected_verdict"], f"{row['runs']:,}"]
         lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
-def _section(row: dict[str, str], finding: Finding) -> str:
+def _section(row: Row, finding: Finding, command: str) -> str:
     claim = load_claim(row["claim"])
     paragraphs = [
         f"## {row['claim']}",
         f"**{claim.title}.** {claim.statement}",
-        f"Verdict: {_verdict(row, finding)}. {finding.summary}",
+        f"Verdict: {_verdict(row)}. {finding.summary}",
     ]
     if claim.correction:
         paragraphs.append(
@@ -115,5 +107,5 @@ def _section(row: dict[str, str], finding: Finding) -> str:
     paragraphs.append(f"Method: {claim.method}")
     if claim.notes:
         paragraphs.append("\n".join(f"- {note}" for note in claim.notes))
-    paragraphs.append(f"Rerun it with {code_span(row['command'])}.")
-    return "\n\n".join(paragraphs) + "\n"
+    paragraphs.append(f"Rerun it with {code_span(command)}.")
+    return "\n\n".join(paragraphs)

@@ -67,3 +67,19 @@ def test_mistakes_get_one_line_and_write_nothing(words, cause, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not list(results().glob("*"))
+
+
+def test_running_one_claim_leaves_the_others_as_they_are():
+    def report():
+        return (results() / "REPORT.md").read_text(encoding="utf-8")
+
+    assert main(["reproduce", "lecture/prop_5_8", "--quick", "workers=1"]) == 0
+    section = report().partition("\n## ")[2]
+    (results() / "tables" / "lecture" / "prop_5_8.csv").write_text("columns,of,an,old,release\n")
+    assert main(["reproduce", "ding/claim_9", "--quick", "workers=1"]) == 0
+    assert list(verdicts().verdict.items()) == [
+        ("ding/claim_9", "refuted"),
+        ("lecture/prop_5_8", "holds"),
+    ]
+    assert report().endswith(section)
+    assert report().count("\n## ") == 2

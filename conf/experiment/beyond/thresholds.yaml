@@ -1,7 +1,4 @@
 # @package _global_
-defaults:
-  - /instance: null
-
 name: beyond/thresholds
 
 hydra:

@@ -1,6 +1,5 @@
 # @package _global_
 defaults:
-  - /instance: null
   - override /concept: polynomial
   - override /learner: sampled_t
 

@@ -1,6 +1,5 @@
 # @package _global_
 defaults:
-  - /instance: null
   - override /learner: sampled_t
 
 name: ding/prop_3_remark
