@@ -10,6 +10,7 @@ import numpy as np
 from polyreg.checks import whole_number
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
+from polyreg.learners.queries.base import QueryLearner
 from polyreg.problems.adversaries import Adversary
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.opt import ROUNDING
@@ -17,6 +18,7 @@ from polyreg.problems.problem import MAX_EXAMPLES, Examples, check_rows
 from polyreg.suite import lecture_guarantees  # noqa: F401 (it registers them)
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
+from polyreg.suite.querying import check_queries, fit_by_queries, queried_problem
 from polyreg.suite.setting import Setting, clean_problem, opt_time_limit, stream
 
 MAX_TRIALS = 10**6
@@ -28,29 +30,39 @@ def check(config: Config) -> None:
     setting.check_pairing()
     whole_number("seed", config["seed"])
     whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    (check_queries if isinstance(setting.learner, QueryLearner) else _check_sample)(config, setting)
+    opt_time_limit(config)
+    if isinstance(setting.noise, Adversary):
+        setting.noise.check(clean_problem(config), stream(config, "noise"))
+
+
+def _check_sample(config: Config, setting: Setting) -> None:
     m = sample_size(config, setting)
     is_ours, listed = isinstance(setting.learner, BitClassifier), setting.marginal.support_size
     if is_ours:
         setting.learner.check(setting.n, rows=min(m, listed or m))
     if listed is None or not is_ours:
         check_rows(m, setting.n)
-    opt_time_limit(config)
-    if isinstance(setting.noise, Adversary):
-        setting.noise.check(clean_problem(config), stream(config, "noise"))
 
 
 def run(config: Config) -> Metrics:
     setting = Setting.of(config)
-    problem, m = setting.problem(config), sample_size(config, setting)
+    if asks := isinstance(setting.learner, QueryLearner):
+        (problem, opt), m = queried_problem(config, setting), 0
+    else:
+        problem, opt, m = setting.problem(config), setting.opt(config), sample_size(config, setting)
     sampling, learning, testing, ordering = (
         stream(config, purpose) for purpose in ("sample", "learner", "test", "order")
     )
-    opt, baseline_error = (setting.opt(config), problem.baseline_error(testing))
+    baseline_error = problem.baseline_error(testing)
 
     trials, errors = [], []
     for _ in range(int(config["trials"])):
-        examples, learner = problem.examples(m, sampling), seeded(setting.learner, learning)
-        measured = _fit(learner, examples, ordering)
+        learner = seeded(setting.learner, learning)
+        if asks:
+            measured = fit_by_queries(learner, problem)
+        else:
+            measured = _fit(learner, problem.examples(m, sampling), ordering)
         errors.append(problem.true_error(learner.predict, testing))
         trials.append(measured | _error_metrics(errors[-1]))
 
@@ -61,7 +73,7 @@ def run(config: Config) -> Metrics:
         **_against_bound(errors, opt, promise.factor, setting.epsilon),
         "premises_met": float(promise.covers(m) and not was_cut_short),
         "baseline_error": baseline_error,
-        "examples": m,
+        **({} if asks else {"examples": m}),
     }
 
 

@@ -13,6 +13,7 @@ from polyreg.concepts.dnf import DNFs
 from polyreg.cube.basis import largest_degree
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
+from polyreg.learners.queries.base import QueryLearner
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.marginals import Marginal
 from polyreg.problems.noise import Noise, NoNoise
@@ -145,7 +146,8 @@ def _built(config: Config, group: str, kind: type) -> Any:
 
 def _learner(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Any:
     learner = build("learner", _with_degree(node, concept_class, n, epsilon))
-    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+    can_fit = hasattr(learner, "fit") or isinstance(learner, QueryLearner)
+    if not (can_fit and hasattr(learner, "predict")):
         raise InputError(f"learner: {node['_target_']} has no fit or no predict method")
     if isinstance(learner, BitClassifier):
         learner.check(n)

@@ -35,7 +35,8 @@ from polyreg.checks import number_between
 from polyreg.cube.basis import Basis
 from polyreg.cube.polynomial import Polynomial
 from polyreg.learners.queries.hashing import BATCH_WORDS, Hash
-from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, parities, terms
+from polyreg.learners.queries.parities import Parities
+from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, terms
 from polyreg.learners.queries.sparse_spectrum import (
     RandomState,
     SpectrumSearch,
@@ -121,5 +122,5 @@ def _estimates(
     sums = np.zeros(len(listed))
     for rows in batches(points, BATCH_WORDS * 16 // max(signal.n, 64)):
         words = random_words(rows.stop - rows.start, signal.n, rng)
-        sums += parities(listed, words).moments(signal.at(words))
+        sums += Parities(listed, words).sums(signal.at(words))
     return terms(Polynomial(listed, sums / points, parities=True))

@@ -7,11 +7,11 @@ projected subgradient descent. A subgradient, sign(P - F), has 2^n coefficients,
 the heavy ones. Projection shrinks all coefficients by one amount, which keeps P sparse.
 
 The paper's numbers of steps and its threshold are polynomials in s/epsilon too large to run. Here
-both are parameters, so a fit has no proved guarantee. The steps shrink as they go, the search is
+both are parameters, so a fit has no proved guarantee. Step j has length 1/j, the search is
 `sparse_spectrum`, and the result is the iterate and threshold that do best on random examples.
 """
 
-from math import ceil, copysign, log, sqrt
+from math import ceil, copysign, log
 
 import numpy as np
 
@@ -74,8 +74,8 @@ class GopalanKalaiKlivans(SparseSignLearner):
         iterate = best = Polynomial.of_parities(oracle.n, {})
         losses, least_error = [], np.inf
         for step in range(1, int(self.steps) + 1):
-            iterate = self._descend(iterate, 1 / sqrt(step), oracle, rng)
-            fitted = (1 - iterate.on(sample)) / 2  # in 0/1 units
+            iterate = self._descend(iterate, 1 / step, oracle, rng)
+            fitted = (1 - values(iterate, sample.words)) / 2  # in 0/1 units
             losses.append(float(sample.zeros @ np.abs(fitted) + sample.ones @ np.abs(1 - fitted)))
             cut = best_threshold(fitted, sample, distinct_thresholds(fitted))
             if (error := sample.error(margins(fitted, cut) >= 0)) <= least_error:

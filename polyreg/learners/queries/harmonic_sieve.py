@@ -19,12 +19,12 @@ import numpy as np
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Words
 from polyreg.cube.polynomial import Polynomial
+from polyreg.learners.queries.parities import Parities
 from polyreg.learners.queries.self_testing import SelfTestingLearner
 from polyreg.learners.queries.signals import (
     Signal,
     Spectrum,
     heavy_part,
-    parities,
     signs,
     values,
 )
@@ -86,10 +86,10 @@ class _Booster:
     def _boost(self, found: Basis, m: int, least_correlation: float, least_mass: float) -> None:
         """Boost on m fresh examples, while they hold enough weight to be trusted."""
         words, labels = self._oracle.draw(m, self._rng)
-        truth, design, steps = signs(labels), parities(found, words), np.zeros(len(found))
+        truth, design, steps = signs(labels), Parities(found, words), np.zeros(len(found))
         earlier = values(self.vote, words)
         while (weights := _weights(truth * (earlier + design.values(steps)))).mean() >= least_mass:
-            correlations = design.moments(truth * weights / weights.sum())
+            correlations = design.sums(truth * weights / weights.sum())
             best = int(np.abs(correlations).argmax())
             if abs(correlations[best]) < least_correlation:
                 break

@@ -18,7 +18,8 @@ import numpy as np
 from polyreg.cube.basis import Basis, Monomial
 from polyreg.cube.bits import Floats, Ints, Words
 from polyreg.cube.transforms import WALSH_HADAMARD, transform_in_place
-from polyreg.learners.queries.signals import Signal, monomials, parities
+from polyreg.learners.queries.parities import Parities
+from polyreg.learners.queries.signals import Signal, monomials
 from polyreg.problems.oracles import batches, random_words
 
 BATCH_WORDS = 2**18  # points are made this many words at a time
@@ -36,8 +37,9 @@ class Hash:
 
     def bins_of(self, basis: Basis) -> Ints:
         """The bin of each set."""
-        is_odd = parities(basis, self._directions).rows(0, len(self._directions)) < 0
-        return np.asarray(2 ** np.arange(len(is_odd)) @ is_odd, np.int64)
+        bits = len(self._directions)
+        is_odd = Parities(basis, self._directions).tile(slice(None), slice(0, bits)) < 0
+        return np.asarray(is_odd @ 2 ** np.arange(bits), np.int64)
 
     def sums(self, shifts: Words) -> Floats:
         """U_p, one row for each shift p."""

@@ -14,7 +14,8 @@ from polyreg.cube.basis import Basis, Monomial
 from polyreg.cube.bits import Floats, unpack
 from polyreg.cube.polynomial import Polynomial
 from polyreg.errors import InputError
-from polyreg.learners.queries.signals import Signal, Spectrum, parities, terms
+from polyreg.learners.queries.parities import Parities
+from polyreg.learners.queries.signals import Signal, Spectrum, terms
 from polyreg.problems.oracles import MAX_HELD_WORDS, batches, random_words
 
 KEPT_ERRORS = 3  # a set stays while its coefficient is this many standard errors
@@ -71,9 +72,9 @@ class Regression:
     def _improve(self, start: Spectrum) -> None:
         """Improve these coefficients by two steps of conjugate gradients: about one digit."""
         guess = Polynomial.of_parities(self._signal.n, start)
-        design, sets = parities(guess.basis, self._words), len(guess.basis)
-        gram = LinearOperator((sets, sets), lambda v: design.moments(design.values(v)), dtype=float)
-        gradient = design.moments(self._targets - design.values(guess.weights))
+        design, sets = Parities(guess.basis, self._words), len(guess.basis)
+        gram = LinearOperator((sets, sets), lambda v: design.sums(design.values(v)), dtype=float)
+        gradient = design.sums(self._targets - design.values(guess.weights))
         change, _ = cg(gram, gradient, rtol=0, atol=1e-14 * len(self), maxiter=2)
         self.polynomial = Polynomial(guess.basis, guess.weights + change, parities=True)
         self._residuals = self._targets - design.values(self.polynomial.weights)
@@ -119,11 +120,11 @@ class Regression:
 
     def _correlations(self, seeds: Basis) -> Floats:
         """Entry (S, i) is the mean of residual * chi_S * chi_i. Column n leaves chi_i out."""
-        design, n = parities(seeds, self._words), seeds.n
+        design, n = Parities(seeds, self._words), seeds.n
         sums = np.zeros((len(seeds), n + 1))
         for rows in batches(len(self), max(256, TILE_ENTRIES // max(len(seeds), n))):
             factors = unpack(self._words[rows], n + 1).astype(np.float32)  # the last bit is 0
             factors -= 0.5
             factors *= (-2 * self._residuals[rows, None]).astype(np.float32)
-            sums += design.rows(rows.start, rows.stop).T.astype(np.float32) @ factors
+            sums += design.tile(slice(None), rows).astype(np.float32) @ factors
         return sums / len(self)

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from polyreg.cube.basis import Basis, Monomial
+from polyreg.cube.basis import Monomial
 from polyreg.cube.bits import Bits, Floats, Words, unpack
-from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.transforms import walsh_hadamard
+from polyreg.learners.queries.parities import Parities
 from polyreg.problems.oracles import Oracle
 
 Spectrum = dict[Monomial, float]
@@ -48,12 +48,8 @@ def monomials(indicators: Bits) -> list[Monomial]:
     return [tuple(np.flatnonzero(row).tolist()) for row in indicators]
 
 
-def parities(basis: Basis, words: Words) -> Design:
-    return Design(words, basis, parities=True)
-
-
 def values(polynomial: Polynomial, words: Words) -> Floats:
-    return parities(polynomial.basis, words).values(polynomial.weights)
+    return Parities(polynomial.basis, words).values(polynomial.weights)
 
 
 def terms(polynomial: Polynomial) -> Spectrum:
