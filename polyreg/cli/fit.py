@@ -39,7 +39,10 @@ def main(arguments: list[str]) -> int:
     if options.test:
         source = Source(options.test, options.header, options.sheet)
         later = LaterFile.read(source, data.encoding, labelled=True)
-        print_notes(later.notes)
+        is_same = options.test.samefile(options.file)
+        print_notes(
+            [*later.notes, *["--test is the training file, so nothing is held out"] * is_same]
+        )
         assert later.labels is not None
         training, test = data.rows, (later.points, later.labels)
     else:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Choice = str | int  # a name, or a position from 0
-SPREADSHEETS = (".xlsx", ".xlsm", ".ods")
+SPREADSHEETS = (".xlsx", ".xlsm")
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def _read_parquet(path: Path) -> Table:
             check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
             frame = file.read().to_pandas()  # which sets a stored index apart
         factors = [values.factorize() for _, values in frame.items()]
-    except (OSError, TypeError, pyarrow.ArrowException) as error:
+    except (OSError, KeyError, TypeError, ValueError, pyarrow.ArrowException) as error:
         raise InputError(f"cannot read {path} as a flat Parquet table: {error}") from None
     names = [tidy(str(name)) for name in frame.columns]
     if frame.empty or len(set(names)) < len(names):

@@ -1,7 +1,9 @@
 """Delimited text and spreadsheets as a grid of cells, before any row is taken for a header."""
 
 import csv
+import re
 import zipfile
+import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +14,7 @@ from typing import Self
 
 import numpy as np
 from clevercsv import Detector
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from polyreg.errors import InputError
 from polyreg.io.columns import Codes, check_size, position
@@ -21,6 +23,8 @@ from polyreg.io.values import listed, tidy
 
 SEPARATORS = [",", ";", "\t", "|", " "]
 SNIFFED_LINES, SNIFFED_CHARACTERS = 40, 40_000
+MAX_SHEET_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*><(?!/)')
 Rows = Iterable[tuple[int, Sequence[str]]]  # each after the number of its line
 
 
@@ -67,12 +71,17 @@ def delimited_grid(source: str, data: bytes) -> Grid:
 
 def sheet_grid(path: Path, sheet: str | int | None) -> Grid:
     try:
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(path, sum(part.file_size for part in archive.infolist()))
+        _check_extent(path)
         with CalamineWorkbook.from_path(path) as book:
-            name = _sheet_name(path, book, sheet)
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    except (OSError, zipfile.BadZipFile, CalamineError) as error:
+            rows = _chosen_sheet(path, book, sheet).to_python(skip_empty_area=False)
+    except (
+        OSError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        CalamineError,
+    ) as error:
         raise InputError(f"cannot read {path} as a spreadsheet: {error}") from None
     margin = min((_indent(row) for row in rows), default=0)
     return Grid.of(str(path), enumerate(([*map(_text, row[margin:])] for row in rows), 1))
@@ -102,15 +111,32 @@ def _separator(data: bytes) -> str:
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","
 
 
-def _sheet_name(path: Path, book: CalamineWorkbook, sheet: str | int | None) -> str:
+def _check_extent(path: Path) -> None:
+    """Calamine allocates a sheet's whole rectangle, which one stray cell can make enormous."""
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(path, sum(part.file_size for part in archive.infolist()))
+        for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
+            right, bottom = b"", 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)):
+                right, bottom = max(right, cell[1].rjust(3)), max(bottom, int(cell[2]))
+            width = sum(26**j * (letter - 64) for j, letter in enumerate(right.strip()[::-1]))
+            if width * bottom > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that reaches to {right.strip().decode()}{bottom}, and the "
+                    f"limit is {MAX_SHEET_CELLS:,} cells; delete any stray cell, or save it as CSV"
+                )
+
+
+def _chosen_sheet(path: Path, book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
     names = book.sheet_names
     if sheet is not None:
-        return names[position(sheet, names, f"{path} has no sheet")]
-    sheets = map(book.get_sheet_by_name, names) if len(names) > 1 else ()
-    tables = [each.name for each in sheets if each.height > 1 and each.width > 1]
+        names = [names[position(sheet, names, f"{path} has no sheet")]]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    tables = [each for each in sheets if each.height > 1 and each.width > 1]
     if len(tables) > 1:
-        raise InputError(f"{path} has the sheets {listed(tables)}: choose one with --sheet")
-    return (tables or names)[0]
+        choices = listed(each.name for each in tables)
+        raise InputError(f"{path} has the sheets {choices}: choose one with --sheet")
+    return (tables or sheets)[0]
 
 
 def _indent(row: Sequence[object]) -> int:

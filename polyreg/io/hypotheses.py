@@ -17,10 +17,12 @@ from polyreg.concepts.trees import Branch, Leaf, Tree
 from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.io.encoding import Encoding
+from polyreg.io.one_hot import shortened
 
 if TYPE_CHECKING:
     from polyreg.cube.polynomial import Polynomial
 
+DECIMALS = 6  # of a printed weight
 MAX_LISTED_BITS = 14  # a look-up table of more is not printed as cases
 
 
@@ -58,8 +60,9 @@ class ThresholdedPolynomial(Data):
 
     @model_validator(mode="after")
     def _has_distinct_monomials(self) -> Self:
-        if len({frozenset(bits) for _, bits in self.terms}) < len(self.terms):
-            raise ValueError("two terms have the same bits")
+        sets = {frozenset(bits) for _, bits in self.terms}
+        if len(sets) < len(self.terms) or any(len({*bits}) < len(bits) for _, bits in self.terms):
+            raise ValueError("two terms, or two factors of one, have the same bits")
         return self
 
     def polynomial(self, n: int) -> "Polynomial":
@@ -74,23 +77,20 @@ class ThresholdedPolynomial(Data):
 
     def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
         """The condition for class 1: its opening words, and about `most` lines."""
-        terms = [(weight, bits) for weight, bits in self.terms if weight]
-        joint = " and "
-        if self.basis == "parities":
-            polynomial = self.polynomial(len(encoding.bits))
-            if polynomial.basis.is_closed:  # then the products are no more numerous
-                terms = [(weight, bits) for bits, weight in polynomial.coefficients.items()]
-            else:  # (-1)^b = 1 - 2b
-                constant = sum(weight for weight, _ in terms)
-                terms, joint = [(constant, ()), *((-2 * w, S) for w, S in terms if S)], " xor "
-        terms = [(round(weight, 6), bits) for weight, bits in terms if round(weight, 6)]
+        polynomial = self.polynomial(len(encoding.bits))
+        if self.basis == "products" or polynomial.basis.is_closed:  # no more products than parities
+            weights, joint = shortened(polynomial.coefficients, encoding), " and "
+        else:  # (-1)^b = 1 - 2b
+            weights, joint = {bits: -2 * weight for weight, bits in self.terms}, " xor "
+            weights[()] = sum(weight for weight, _ in self.terms)
+        terms = [(rounded, S) for S, w in weights.items() if (rounded := round(w, DECIMALS))]
         terms.sort(key=lambda term: (bool(term[1]), -abs(term[0])))
         lines = (
             f"{weight:<+10.12g} "
             + (f"if {joint.join(map(encoding.literal, bits))}" if bits else "always")
             for weight, bits in terms or [(0, ())]
         )
-        opening = f"if these add up to at least {round(self.threshold, 6):.12g}"
+        opening = f"if these add up to at least {round(self.threshold, DECIMALS):.12g}"
         return opening, _first(lines, most, len(terms), "terms, none larger")
 
 

@@ -51,6 +51,11 @@ class Model:
             hypothesis = _HYPOTHESIS.validate_json(json.dumps(document.get(part)), context=context)
         except ValidationError as error:
             fault = error.errors()[0]
+            if fault["type"] == "union_tag_invalid":
+                kind = f"{fault['ctx']['tag']!r:.60}"
+                raise InputError(
+                    f"{path} has the kind {kind}; is it from a newer polyreg?"
+                ) from None
             place = ".".join(map(str, [part, *fault["loc"][1:]]))
             raise InputError(f"{path} is damaged at {place}: {fault['msg']:.200}") from None
         return cls(encoding, hypothesis)

@@ -69,6 +69,8 @@ def learner_for(config: Config, n: int) -> Any:
     learner = build("learner", node)
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise InputError(f"learner: {node['_target_']} does not learn from a file of examples")
+    if isinstance(learner, BitClassifier):
+        learner.check(n)
     return seeded(learner, stream(config, "learner"))
 
 

@@ -1,0 +1,153 @@
+"""`polyreg fit` and `polyreg predict`, and `data=FILE` in a sweep."""
+
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import beta
+
+from polyreg.cli import main
+from polyreg.io.models import Model
+from polyreg.suite.tracking.store import Store
+
+ROWS = [*product(("red", "green", "blue"), ("no", "yes"))] * 10
+TRUTH = [colour == "red" and smoker == "yes" for colour, smoker in ROWS]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("rows.csv")
+
+
+def write(name, labels=("alive", "dead"), truth=TRUTH):
+    lines = [f"{c},{s},{labels[int(bit)]}" for (c, s), bit in zip(ROWS, truth, strict=True)]
+    Path(name).write_text("\n".join(["colour,smoker,outcome", *lines]))
+
+
+def polyreg(line):
+    return main(line.split())
+
+
+def runs(name="fit"):
+    with Store.open(create=False) as store:
+        return store.runs(name)
+
+
+@pytest.mark.parametrize(
+    ("no", "yes"), [("alive", "dead"), ("dead", "alive"), ("1", "2"), ("1", "-1"), ("NA", "None")]
+)
+def test_the_rule_and_predict_name_the_same_class(capsys, no, yes):
+    write("rows.csv", (no, yes))
+    assert polyreg("fit rows.csv --learner verbeurgt --model m.json") == 0
+    opening, *cases, otherwise = capsys.readouterr().out.split("\n\n")[0].splitlines()
+    if opening.startswith(f"outcome = {yes} if"):
+        assert (cases, otherwise) == (["  colour=red and smoker=yes"], f"otherwise outcome = {no}")
+    else:
+        assert opening.startswith(f"outcome = {no} if")
+        assert {"  colour!=red", "  smoker=no"} == set(cases)
+    assert polyreg("predict m.json rows.csv --output p.csv") == 0
+    assert Path("p.csv").read_text().split() == ["prediction", *((no, yes)[bit] for bit in TRUTH)]
+
+
+def test_a_label_that_looks_like_a_formula_stays_text():
+    write("rows.csv", ("=1+1", "@x"))
+    assert polyreg("fit rows.csv --degree 2 --model m.json") == 0
+    assert polyreg("predict m.json rows.csv --output p.csv") == 0
+    assert set(Path("p.csv").read_text().split()[1:]) == {"'=1+1", "'@x"}
+
+
+def test_the_held_out_rows_are_unseen_and_the_saved_model_has_seen_all(capsys):
+    rng = np.random.default_rng(0)
+    points = (rng.permutation(1024)[:500, None] >> np.arange(10)) & 1
+    labels = rng.integers(2, size=500)
+    np.savetxt("noise.txt", np.column_stack([labels, points]), fmt="%d")
+    assert polyreg("fit noise.txt --label 0 --learner lookup --model m.json") == 0
+    assert "then fitted on all 500 rows, and errs on 0.00%" in capsys.readouterr().out
+    run = runs().iloc[0]
+    assert (run.train_error, run.examples, run.test_examples) == (0, 400, 100)
+    assert run.test_error == run.baseline_error > 0.3  # a table knows nothing of new points
+    wrong = round(100 * run.test_error)
+    limits = beta.ppf([0.025, 0.975], [wrong, wrong + 1], [101 - wrong, 100 - wrong])
+    assert [run.test_error_lower, run.test_error_upper] == pytest.approx(limits)
+    saved = Model.load(Path("m.json")).hypothesis
+    assert (saved.predict(points.astype(np.uint8)) == labels).all()
+
+
+def test_a_test_file_and_the_bound_of_the_lp(capsys):
+    write("test.csv", truth=[not bit for bit in TRUTH[:6]] + TRUTH[6:])
+    write("rows.csv", truth=[True, *TRUTH[1:]])
+    assert polyreg("fit rows.csv --test test.csv --degree 2 --name mine") == 0
+    assert "bound is 1.67%: no 0/1-valued polynomial" in capsys.readouterr().out
+    run = runs("mine").iloc[0]
+    assert (run.learner, run["learner.degree"], run.data) == ("best_t", 2, "rows.csv")
+    assert (run.train_error, run.test_error, run.baseline_error) == (1 / 60, 6 / 60, 14 / 60)
+
+
+def test_a_pla_file_is_fitted_and_predicted(capsys):
+    Path("f.pla").write_text(".i 2\n.o 2\n.ilb a b\n.ob sum carry\n01 10\n10 10\n11 01\n")
+    assert polyreg("fit f.pla --label carry --learner lookup --model m.json") == 0
+    assert "carry = 1 if any of these holds:\n  a=1 and b=1\n" in capsys.readouterr().out
+    assert polyreg("predict m.json f.pla --output p.csv") == 0
+    assert Path("p.csv").read_text().split()[1:] == ["0", "0", "0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--model rows.csv", "would overwrite rows.csv"),
+        ("--test test.csv --model ./link.csv", "would overwrite test.csv"),
+        ("--model .", "is a folder"),
+        ("--label age", "no column 'age'"),
+        ("--label outcome --drop outcome", "cannot be dropped"),
+        ("--learner typo", "choose from"),
+        ("--learner half_t,best_t", "one learner"),
+        ("--learner lookup --degree 2", "takes no --degree"),
+        ("--learner kushilevitz_mansour", "from a file of examples"),
+        ("--degree -1", "degree must be"),
+        ("--degree 1 learner.threshold=worst", "threshold must be"),
+        ("--holdout 20", "holdout must be"),
+        ("--holdout 0.5 --test test.csv", "either --test or --holdout"),
+        ("test.csv", "one FILE"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(capsys, options, cause):
+    write("test.csv")
+    Path("link.csv").symlink_to("test.csv")
+    before = {path: path.is_file() and path.read_text() for path in Path().iterdir()}
+    assert polyreg(f"fit rows.csv {options}") == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert {path: path.is_file() and path.read_text() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("output", ["m.json", "rows.csv"])
+def test_predict_keeps_its_inputs(capsys, output):
+    assert polyreg("fit rows.csv --learner lookup --model m.json") == 0
+    assert polyreg(f"predict m.json rows.csv --output {output}") == 2
+    assert f"would overwrite {output}" in capsys.readouterr().err
+
+
+def test_predict_loads_no_learner_and_no_experiment_tooling():
+    assert polyreg("fit rows.csv --learner lookup --model m.json") == 0
+    script = (
+        "import sys; from polyreg.cli import main\n"
+        "assert main('predict m.json rows.csv --output p.csv'.split()) == 0\n"
+        "assert not {'sklearn', 'hydra', 'mlflow', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_file_in_a_sweep_gives_what_fit_gives():
+    write("rows.csv", truth=np.random.default_rng(0).integers(2, size=60))
+    line = "run -m data=rows.csv learner=half_t,low_degree seed=0,3 drop=[smoker] workers=1"
+    assert polyreg(line) == 0
+    swept = runs("default").set_index(["learner", "seed"])
+    assert swept.baseline_error["half_t"].equals(swept.baseline_error["low_degree"])
+    assert polyreg("fit rows.csv --learner half_t --seed 3 --drop smoker") == 0
+    measured = ["test_error", "train_error", "objective", "bits"]
+    assert runs().iloc[0][measured].tolist() == swept.loc["half_t", 3][measured].tolist()
+    assert polyreg("run data=rows.csv label=age") == 2

@@ -1,0 +1,134 @@
+import pytest
+
+from polyreg import InputError
+from polyreg.io.encoding import Encoding, near_duplicates
+from polyreg.io.examples import Examples, Source
+from polyreg.io.matching import LaterFile
+
+TRAINING = """id,colour,smoker,vote,site,y
+p1,red,yes,y,A,1
+p2,blue,no,n,A,0
+p3,green,no,?,A,0
+p4,red,YES,,A,1
+p5,red,yes,?,A,1
+"""
+RED_YES_Y, BLUE_NO_MISSING = [0, 0, 1, 1, 0, 1, 0], [1, 0, 0, 0, 0, 0, 1]
+
+
+@pytest.fixture
+def source(tmp_path):
+    def write(text):
+        (tmp_path / "rows.csv").write_text(text)
+        return Source(tmp_path / "rows.csv")
+
+    return write
+
+
+@pytest.fixture
+def later(source):
+    def read(text, training=TRAINING, drop=("id",), label=None, labelled=False):
+        encoding = Encoding.of(Examples.read(source(training), label, drop))
+        return LaterFile.read(source(text), encoding, labelled=labelled)
+
+    return read
+
+
+def test_two_values_are_one_bit_and_a_missing_value_has_its_own(source):
+    encoding = Encoding.of(Examples.read(source(TRAINING), drop=["id"]))
+    assert [encoding.literal(j) for j in range(len(encoding.bits))] == [
+        *("colour=blue", "colour=green", "colour=red", "smoker=yes", "vote=n", "vote=y", "vote=?")
+    ]
+    assert (encoding.literal(3, 0), encoding.literal(0, 0)) == ("smoker=no", "colour!=blue")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,colour,smoker,vote,site,y\nq,red,yes,y,A,1\nr,blue,no,?,A,0\n",
+        "vote;extra;SMOKER;colour\ny;0.37;yes;red\n?;0.12;no;blue\n",
+        "colour,smoker,vote\nred,1.0,TRUE\nblue,0.0,NA\n",
+        "colour,smoker,vote,y\nred,T,Y,\nblue,F,,\n",
+        "q,red,yes,y,A,1\nr,blue,no,?,A,0\n",
+        "q,red,yes,y,A\nr,blue,no,?,A\n",
+        "red,yes,y,A,1\nblue,no,?,A,0\n",
+        "red,yes,y,A,\nblue,no,?,A,\n",
+    ],
+)
+def test_a_later_file_may_order_spell_and_omit_columns_its_own_way(later, text):
+    rows = later(text)
+    assert rows.points.tolist() == [RED_YES_Y, BLUE_NO_MISSING]
+    assert not any("unseen" in note for note in rows.notes)
+
+
+@pytest.mark.parametrize("header", ["", "colour,smoker,vote,site\n"])
+def test_a_later_file_may_have_one_row(later, header):
+    assert later(header + "red,yes,y,A\n").points.tolist() == [RED_YES_Y]
+
+
+def test_unseen_values_are_reported_with_how_they_were_read(later):
+    rows = later("colour,smoker,vote\nred,yes,y\npink,,y\n")
+    assert rows.points[1].tolist() == [0, 0, 0, 0, 0, 1, 0]
+    colour, smoker = rows.notes
+    assert "line 3: 'colour' is 'pink', unseen in training (rows: 1); read as none" in colour
+    assert "line 3: 'smoker' is '', unseen in training (rows: 1); read as smoker=no" in smoker
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("colour,vote\nred,y\n", "lacks the training file's columns 'smoker'"),
+        ("colour,smoker,vote\nred,1,y\nred,-1,y\n", "line 3: 'smoker' is '-1', but in training"),
+        ("colour,smoker,vote\n" + "red,1,y\n" * 9 + "red,2,y\n" * 5, "line 11: 'smoker' is '2'"),
+        ("colour,smoker,vote\n" + "rot,no,y\n" * 5, "line 2: 'colour' is 'rot', but in training"),
+        ("colour,smoker,vote\n(hue),,\nred,no,y\n", r"line 2: '\(hue\)' holds none"),
+        ("Results,,,\nred,no,y,A\n", "line 1: 'Results' may be column names"),
+        ("Results,,,\n" + "red,no,y,A\nblue,no,y,A\n" * 2, "line 1: 'Results'"),
+        ("red,yes\nblue,no\n", "no header and 2 columns"),
+    ],
+)
+def test_a_later_file_that_could_be_misread_is_refused(later, text, message):
+    with pytest.raises(InputError, match=message):
+        later(text)
+
+
+def test_a_test_file_needs_the_training_labels(later):
+    header = "colour,smoker,vote,y\n"
+    assert later(header + "red,no,y,True\nred,no,y,0.0\n", labelled=True).labels.tolist() == [1, 0]
+    with pytest.raises(InputError, match="line 3: the label is '-1'"):
+        later(header + "red,no,y,1\nred,no,y,-1\n", labelled=True)
+    with pytest.raises(InputError, match="lacks the training file's columns 'y'"):
+        later("colour,smoker,vote\nred,no,y\n", labelled=True)
+
+
+def test_a_width_that_fits_two_layouts_is_refused(later):
+    training = "0,0,1,5\n1,1,0,6\n1,0,0,7\n"
+    with pytest.raises(InputError, match="add a line that names them"):
+        later("0,1,0\n1,0,1\n", training, drop=[3], label=0)
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (lambda i: f"row{i}", "'a b' looks like an id.*--drop 'a b'"),
+        (lambda i: i % 50, "'a b' looks continuous"),
+        (lambda i: i % 20 / 7, "'a b' looks continuous"),
+        (lambda i: f"town{i % 300}", "more than 256 categories"),
+        (lambda i: "same", "no column but the label varies"),
+    ],
+)
+def test_a_column_that_is_no_category_is_named(source, value, message):
+    rows = "".join(f"{value(i)},{i % 2}\n" for i in range(700))
+    with pytest.raises(InputError, match=message):
+        Encoding.of(Examples.read(source("a b,y\n" + rows)))
+
+
+def test_letter_case_tells_categories_apart_with_a_note(source):
+    examples = Examples.read(source("gene,ring,y\nAA,f,0\nAa,n,1\nAA,y,1\nAA,t,0\n"))
+    assert [len(column.values) for column in examples.features] == [2, 4]
+    [note] = near_duplicates(examples.table, examples.features)
+    assert "line 3: 'gene' is 'Aa'" in note
+
+
+def test_the_default_label_is_the_last_column_that_is_kept(source):
+    examples = Examples.read(source("a,y,id,note\n0,1,p,q\n1,0,r,s\n"), drop=["id,note"])
+    assert (examples.label.name, [column.name for column in examples.features]) == ("y", ["a"])

@@ -1,0 +1,188 @@
+import gzip
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from polyreg import InputError, read_examples
+from polyreg.io import columns, files
+
+CLEAN = "city,smoker,score,outcome\n" + (
+    "São Paulo,yes,1,dead\nOslo,no,2,alive\nOslo,yes,3,dead\n"
+    "São Paulo,no,1,alive\nOslo,no,3,alive\n"
+)
+X = pd.DataFrame(
+    {
+        "city": ["São Paulo", "Oslo", "Oslo", "São Paulo", "Oslo"],
+        "smoker": ["yes", "no", "yes", "no", "no"],
+        "score": [1, 2, 3, 1, 3],
+    }
+)
+Y = pd.Series(["dead", "alive", "dead", "alive", "alive"], name="outcome")
+SAME = {
+    "clean": CLEAN,
+    "bom": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "blanks": CLEAN.replace("São Paulo", '"São Paulo"').replace(",", "   ").replace("\n", " \n "),
+    "stray blanks": CLEAN.replace(",", " , "),
+    "empty rows": CLEAN.replace("dead\n", "dead\n\n,,,\n  \n"),
+    "title": "Patients, 2024\n\n" + CLEAN,
+    "padded title": "Patients,,,\n,,,\n" + CLEAN,
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "points": CLEAN.replace(",1,", ",1.0,").replace(",3,", ",+3e0,", 1),
+    "case of a bit": CLEAN.replace("no,3", "NO,3"),
+    "separate accent": CLEAN.replace("ã", "a\u0303", 1),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *arguments, name="rows.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_examples(tmp_path / name, *arguments, **options)
+
+    return read
+
+
+def assert_clean(examples):
+    pd.testing.assert_frame_equal(examples[0], X)
+    pd.testing.assert_series_equal(examples[1], Y)
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_a_file_as_people_save_it_gives_the_clean_result(read, variant):
+    assert_clean(read(SAME[variant]))
+
+
+def test_gzip_parquet_and_spreadsheets_give_it_too(read, tmp_path):
+    assert_clean(read(gzip.compress(CLEAN.encode()), name="rows.CSV.GZ"))
+    frame = X.assign(outcome=Y).set_axis([7, 5, 3, 2, 1])
+    frame.to_parquet(tmp_path / "rows.parquet")
+    assert_clean(read_examples(tmp_path / "rows.parquet"))
+    with pd.ExcelWriter(tmp_path / "rows.xlsx") as book:
+        pd.DataFrame({"About": ["Patients"]}).to_excel(book, sheet_name="Notes", index=False)
+        frame.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+    assert_clean(read_examples(tmp_path / "rows.xlsx"))
+
+
+def test_two_tables_in_a_workbook_need_a_choice(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "rows.xlsx") as book:
+        X.to_excel(book, sheet_name="Old", index=False)
+        X.assign(outcome=Y).to_excel(book, sheet_name="New", index=False)
+    with pytest.raises(InputError, match="'Old', 'New': choose one with --sheet"):
+        read_examples(path)
+    assert_clean(read_examples(path, sheet="New"))
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["BA1000000"] = "x"
+    book.save(tmp_path / "rows.xlsx")
+    with pytest.raises(InputError, match="reaches to BA1000000"):
+        read_examples(tmp_path / "rows.xlsx")
+
+
+@pytest.mark.parametrize("label", ["smoker", "Smoker", 1, "1", -3])
+def test_the_label_is_a_name_or_a_position(read, label):
+    features, labels = read(CLEAN, label)
+    assert list(features) == ["city", "score", "outcome"]
+    assert labels.tolist() == X.smoker.tolist()
+
+
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_without_a_header_the_first_row_is_an_example(read, end):
+    rows = CLEAN.partition("\n")[2].replace("\n", end)
+    with pytest.raises(InputError, match="no header, so say which column"):
+        read(rows)
+    features, labels = read(rows, -1)
+    assert list(features) == ["x0", "x1", "x2"]
+    assert labels.tolist() == Y.tolist()
+
+
+def test_a_rare_value_or_an_id_in_the_first_row_makes_no_header(read):
+    assert len(read("1 1 0 row_1\n0 0 0 row_2\n1 0 1 row_3\n0 0 1 row_4\n", 0)[1]) == 4
+
+
+def test_names_that_are_numbers_or_values(read):
+    assert len(read("0,1,2,3\n0,1,1,0\n1,0,0,1\n")[1]) == 2
+    assert list(read("a,b,y\n0,1,y\n1,0,n\n")[0]) == ["a", "b"]
+    unclear = "0,label\n0,a\n1,b\n0,b\n"
+    with pytest.raises(InputError, match=r"line 1: '0', 'label' may be .* --header or --no-header"):
+        read(unclear)
+    assert len(read(unclear, "label")[1]) == len(read(unclear, header=True)[1]) == 3
+
+
+@pytest.mark.parametrize("word", ["NA", "None", "null", "nan"])
+def test_a_label_may_look_like_a_missing_value(read, word):
+    assert read(f"a,y\n0,{word}\n1,EU\n0,{word}\n")[1].tolist() == [word, "EU", word]
+
+
+def test_a_missing_number_is_nan_and_a_code_stays_text(read):
+    features, _ = read("a,b,zip,y\n1,,01,0\n?,x,1,1\n0,x,01,1\n")
+    assert features.isna().to_numpy().tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
+    assert features.zip.tolist() == ["01", "1", "01"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("a,b,y\n", "line 1"),
+        ("y\n0\n1\n", "no column besides the label"),
+        (CLEAN.replace("no,2,", "no,"), "line 3: expected 4 fields .* found 3"),
+        (CLEAN.replace("no,2,", "no,2,5,"), "line 3: expected 4 fields .* found 5"),
+        (CLEAN.replace("Oslo,yes", '"Oslo,yes'), "line 4: .*quotation marks"),
+        (CLEAN.replace("smoker", "city"), "line 1: more than one column is called 'city'"),
+        (CLEAN + "Total,,10,dead\n", "line 7: 'Total' marks a row of totals"),
+        (CLEAN + "Oslo,no,1,\n", "line 7: the label 'outcome' is missing"),
+        (CLEAN + "Oslo,no,1,NA\n", "line 7: the label 'outcome' is missing"),
+        (CLEAN + '"Os\nlo",no,1,dead\nOslo,no,1,Dead\n', "line 9: the label 'outcome' is 'Dead'"),
+        (CLEAN.encode("latin-1"), "line 2: the byte 0xe3 .* save the file as UTF-8"),
+        (CLEAN.encode("utf-16"), "line 1: .* save the file as UTF-8"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize("name", ["rows.csv.gz", "rows.xlsx", "rows.parquet"])
+def test_a_file_that_is_not_what_its_name_says(read, tmp_path, name):
+    for path in (tmp_path / name, tmp_path / f"absent.{name}"):
+        (tmp_path / name).write_text(CLEAN)
+        with pytest.raises(InputError, match="cannot read"):
+            read_examples(path)
+
+
+def test_damaged_parquet_metadata_is_a_message(read):
+    with pytest.raises(InputError, match="cannot read"):
+        read(X.to_parquet().replace(b'"index_columns"', b"?index_columns?"), name="rows.parquet")
+
+
+def test_the_limits_hold_after_unpacking(read, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="limit of 1,000 bytes"):
+        read(gzip.compress(b"0,1\n" * 300), name="rows.gz")
+    monkeypatch.setattr(columns, "MAX_CELLS", 20)
+    with pytest.raises(InputError, match="limit is 20 cells"):
+        read(CLEAN)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.integers(0, len(CLEAN)), st.integers(0, 60), st.text(",;\t \"'\\\n\r01a?é", max_size=6))
+def test_damage_gives_examples_or_a_message(tmp_path_factory, start, cut, noise):
+    path = tmp_path_factory.getbasetemp() / "damaged.csv"
+    path.write_bytes((CLEAN[:start] + noise + CLEAN[start + cut :]).encode())
+    try:
+        features, labels = read_examples(path)
+    except InputError as error:
+        assert "damaged.csv" in str(error)
+    else:
+        assert len(features) == len(labels) and labels.nunique() <= 2
