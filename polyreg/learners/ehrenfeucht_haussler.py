@@ -25,6 +25,7 @@ from polyreg.learners.searching import (
 MAX_DEPTH = 200  # Python cannot print or pickle a much deeper tree
 CALL_COST = 4_000  # operations that one call in Python is worth
 TEST_COST = 8  # operations for one compiled test, besides its words
+TESTS, OPERATIONS, LIMIT = range(3)  # the places in `spent`, which the compiled functions update
 
 
 class EhrenfeuchtHausslerClassifier(SearchClassifier):
@@ -77,9 +78,9 @@ class _Finder:
         """The variables to try. At ranks 1 and 2, compiled code skips those that would fail."""
         variable = -1
         while rank and not self.effort.hit_limit:
-            spent = np.zeros(2, np.int64)
+            spent = np.array([0, 0, self.effort.left])
             variable = _next_root(self.columns, self.positives, rows, rank, variable + 1, spent)
-            self.effort.spend(*spent.tolist())
+            self.effort.spend(int(spent[TESTS]), int(spent[OPERATIONS]))
             if variable < 0:
                 return
             yield variable
@@ -106,7 +107,9 @@ def _next_root(
         return _pure_literal(columns, positives, rows, 2 * start, spent) // 2
     half = np.empty_like(rows)
     for literal in range(2 * start, 2 * len(columns)):
-        spent[1] += 2 * len(rows)
+        spent[OPERATIONS] += 2 * len(rows)
+        if spent[OPERATIONS] > spent[LIMIT]:
+            break
         if _restrict(rows, columns, literal, half) and (
             rank > 2 or _is_decision_list(columns, positives, half, spent)
         ):
@@ -119,9 +122,9 @@ def _is_decision_list(columns: Words, positives: Words, rows: Words, spent: Ints
     """Whether the rank is at most 1: peel off halves that have one label. Overwrites `rows`."""
     while _common_label(rows, positives) < 0:
         literal = _pure_literal(columns, positives, rows, 0, spent)
-        if literal < 0:
+        if literal < 0 or spent[OPERATIONS] > spent[LIMIT]:
             return False
-        spent[1] += 2 * len(rows)
+        spent[OPERATIONS] += 2 * len(rows)
         _restrict(rows, columns, literal ^ 1, rows)
     return True
 
@@ -138,8 +141,8 @@ def _pure_literal(columns: Words, positives: Words, rows: Words, start: int, spe
             ones |= half & positives[word]
             zeros |= half & ~positives[word]
             word += 1
-        spent[0] += 1
-        spent[1] += TEST_COST + 2 * word
+        spent[TESTS] += 1
+        spent[OPERATIONS] += TEST_COST + 2 * word
         if (ones != 0) != (zeros != 0):
             return literal
     return -1

@@ -105,6 +105,13 @@ def test_a_search_that_runs_out_says_so(learner):
     assert model.score(X, y) < 0.6
 
 
+@pytest.mark.parametrize("learner", LEARNERS[1:4], ids=lambda learner: type(learner).__name__)
+def test_the_limit_holds_inside_the_compiled_loops(learner):
+    rng = np.random.default_rng(0)
+    X, y = random_points(500, 3000, rng), rng.integers(2, size=500)
+    assert clone(learner).set_params(max_operations=10**6).fit(X, y).work_ < 10**6
+
+
 def test_the_table_answers_unseen_points_with_the_commoner_label():
     model = LookupClassifier().fit([[0, 0], [1, 0]], [1, 0], [1, 2])
     assert model.model_.table.tolist() == [1, 0, 0, 0]
