@@ -122,7 +122,7 @@ def _config(options: argparse.Namespace) -> dict[str, Any]:
         "data": str(options.file),
         "test": options.test and str(options.test),
         "holdout": None if options.test else holdout,
-        "learner": composed["learner"],
+        **{key: composed[key] for key in ("learner", "epsilon")},
         **{key: getattr(options, key) for key in ("label", "drop", "header", "sheet", "seed")},
     }
 

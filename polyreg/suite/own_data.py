@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from polyreg.checks import number_between
-from polyreg.cube.basis import largest_degree
+from polyreg.concepts.polynomials import BooleanPolynomials
 from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.io.encoding import Encoding, near_duplicates
@@ -18,12 +18,11 @@ from polyreg.io.examples import Choice, Examples, Source
 from polyreg.io.hypotheses import Hypothesis, ThresholdedPolynomial, hypothesis_of
 from polyreg.learners.base import BitClassifier
 from polyreg.solvers.l1 import ACCURACY
-from polyreg.suite.components import build
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning import seeded
-from polyreg.suite.setting import SMALL_BASIS, stream
+from polyreg.suite.setting import learner_of, stream
 
-DEFAULT_DEGREE = 2  # of `learner.degree=auto`, where that is small
+DEFAULT_DEGREE = 2
 Rows = tuple[Bits, Bits]  # points and their labels
 
 
@@ -63,14 +62,11 @@ def run(config: Config) -> Metrics:
 
 
 def learner_for(config: Config, n: int) -> Any:
+    """With no concept to take a degree from, `learner.degree=auto` aims at DEFAULT_DEGREE."""
     node = config["learner"]
-    if node.get("degree") == "auto":
-        node = {**node, "degree": min(DEFAULT_DEGREE, max(1, largest_degree(n, SMALL_BASIS)))}
-    learner = build("learner", node)
-    if not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+    learner = learner_of(node, BooleanPolynomials(DEFAULT_DEGREE), n, config["epsilon"])
+    if not hasattr(learner, "fit"):
         raise InputError(f"learner: {node['_target_']} does not learn from a file of examples")
-    if isinstance(learner, BitClassifier):
-        learner.check(n)
     return seeded(learner, stream(config, "learner"))
 
 

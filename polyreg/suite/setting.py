@@ -62,7 +62,7 @@ class Setting:
             concept_class,
             marginal,
             _built(config, "noise", Noise),
-            _learner(config["learner"], concept_class, n, epsilon),
+            learner_of(config["learner"], concept_class, n, epsilon),
             epsilon,
             number_between("delta", config["delta"], strictly=True),
             target_class is concept_class,
@@ -144,7 +144,7 @@ def _built(config: Config, group: str, kind: type) -> Any:
     return component
 
 
-def _learner(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Any:
+def learner_of(node: Config, concept_class: ConceptClass, n: int, epsilon: float) -> Any:
     learner = build("learner", _with_degree(node, concept_class, n, epsilon))
     can_fit = hasattr(learner, "fit") or isinstance(learner, QueryLearner)
     if not (can_fit and hasattr(learner, "predict")):

@@ -87,6 +87,11 @@ def test_a_test_file_and_the_bound_of_the_lp(capsys):
     assert (run.train_error, run.test_error, run.baseline_error) == (1 / 60, 6 / 60, 14 / 60)
 
 
+def test_a_wrapped_learner_gets_the_default_degree():
+    assert polyreg("fit rows.csv --learner self_testing") == 0
+    assert runs().degree.tolist() == [2]
+
+
 def test_a_pla_file_is_fitted_and_predicted(capsys):
     Path("f.pla").write_text(".i 2\n.o 2\n.ilb a b\n.ob sum carry\n01 10\n10 10\n11 01\n")
     assert polyreg("fit f.pla --label carry --learner lookup --model m.json") == 0
