@@ -14,8 +14,8 @@ class DoublingClassifier(Wrapper):
     """Double a `parameter` of `base` until its fit errs at most 3 epsilon / 4 on a test set.
 
     `guess_` is the chosen value. The lecture's guesses never end. Here they end at `largest`, or
-    where `base` refuses one, and the fit that tested best is kept. All share one training set and
-    one test set, which gets at most half of the sample.
+    where `base` refuses one or meets its work limit, and the fit that tested best is kept. All
+    share one training set and one test set, which gets at most half of the sample.
     """
 
     needs_clean_labels = True  # with noise, the error at which to stop is unknown
@@ -70,7 +70,7 @@ class DoublingClassifier(Wrapper):
         tried = []
         for copy in self.stages(sample.n):
             tried.append(fit_and_test(copy, training, test, rng))
-            if tried[-1][1] <= 0.75 * self.epsilon:
+            if tried[-1][1] <= 0.75 * self.epsilon or copy.measurements().get("hit_work_limit"):
                 break
         self._keep_best(tried)
         self.guess_: int = self.chosen_.get_params()[self.parameter]

@@ -65,6 +65,12 @@ def test_doubling_stops_at_the_first_guess_that_is_enough(base, parameter):
     assert (wrapper.guess_, len(wrapper.test_errors_), wrapper.score(X, PARITY)) == (4, 3, 1)
 
 
+def test_doubling_ends_at_the_work_limit():
+    wrapper = DoublingClassifier(VerbeurgtClassifier(max_operations=100), random_state=0)
+    measured = wrapper.fit(X, PARITY, COUNTS).measurements()
+    assert (measured["fits"], measured["hit_work_limit"]) == (1, 1)
+
+
 def test_doubling_ends_where_the_base_refuses():
     labels = np.random.default_rng(0).integers(2, size=128)
     wrapper = DoublingClassifier(MOSJuntaClassifier(), "k", random_state=0)
