@@ -1,0 +1,21 @@
+# @package _global_
+defaults:
+  - /overlay/table
+  - override /concept: tree
+  - _self_
+
+name: lecture/table_trees
+concept:
+  depth: ${lg:${n}}
+least_coefficient: ${divide:2,${n}}
+
+claim:
+  _target_: polyreg.experiments.lecture.table_trees.CLAIM
+  order: 342
+  sweeps:
+    - default: learner=ehrenfeucht_haussler n=4,8,16,32
+      quick: n=4,8,16
+      full: trials=40
+    - default: learner=kushilevitz_mansour learner.threshold=\${least_coefficient} n=4,8,16,32
+      quick: n=4,8,16
+      full: trials=40
