@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from polyreg.errors import InputError
 from polyreg.io.frames import rank
+from polyreg.plotting.curves import curve, log_scale
 from polyreg.plotting.layout import Layout, is_axis
 from polyreg.plotting.style import COLOURS, MARKERS, THEORY, panels, shared_legend
 
@@ -28,6 +29,7 @@ class _Series:
     label: str
     colour: Any
     marker: str
+    size: float  # later markers are smaller, so that they hide no curve that coincides
     offset: float  # keeps series apart where x is a list of words
     runs: pd.DataFrame
 
@@ -125,6 +127,7 @@ def _series(runs: pd.DataFrame, layout: Layout, spread_out: bool) -> list[_Serie
             label or layout.y,
             colours[index],
             MARKERS[index % len(MARKERS)],
+            4 + 4 * (count - 1 - index) / count,
             step * (index - (count - 1) / 2),
             rows,
         )
@@ -154,22 +157,23 @@ def _points(runs: pd.DataFrame, layout: Layout) -> Any:
 def _draw_series(
     axes: Axes, series: _Series, runs: pd.DataFrame, layout: Layout, *, words: bool, hollow: bool
 ) -> None:
-    style: dict[str, Any] = {"color": series.colour, "marker": series.marker}
+    style: dict[str, Any] = {"color": series.colour, "marker": series.marker, "ms": series.size}
     label = _wrapped(series.label, 40)
     if layout.scatter:
         x = runs["@x"] + series.offset
         axes.plot(x, runs["@y"], linestyle="none", alpha=0.6, label=label, **style)
         return
-    spread = runs.groupby("@x")["@y"].agg(["mean", "min", "max"])
-    x = spread.index + series.offset
-    if words or len(x) == 1:
-        axes.vlines(x, spread["min"], spread["max"], color=series.colour, alpha=0.4, lw=3)
+    points = runs.groupby(runs["@x"] + series.offset)
+    y = points["@y"]
+    if words or len(points) == 1:  # a band would join what is not ordered, or have no width
+        axes.vlines(y.min().index, y.min(), y.max(), color=series.colour, alpha=0.4, lw=3)
+        axes.plot(y.mean(), linestyle="none", label=label, **style)
     else:
-        axes.fill_between(x, spread["min"], spread["max"], color=series.colour, alpha=0.15, lw=0)
-    axes.plot(x, spread["mean"], linestyle="none" if words else "-", label=label, **style)
+        curve(axes, runs, "@x", "@y", label=label, **style)
+        axes.collections[-1].set_color(series.colour)  # of the band: hues may outrun the palette
     if hollow and "premises_met" in runs:
-        outside = (runs.groupby("@x")["premises_met"].min() < 1).to_numpy()
-        axes.plot(x[outside], spread["mean"][outside], linestyle="none", mfc="white", **style)
+        outside = y.mean()[points["premises_met"].min() < 1]
+        axes.plot(outside, linestyle="none", mfc="white", **style)
 
 
 def _draw_reference(
@@ -210,7 +214,7 @@ def _scale_x(all_axes: Sequence[Axes], positions: pd.Series, words: Sequence[str
             for axes in all_axes:
                 axes.tick_params("x", labelrotation=90 if len(words) > 5 else 20)
     elif positions.min() > 0 and positions.max() >= 30 * positions.min():
-        first.set_xscale("log")
+        log_scale(first, "x")
     elif (positions % 1 == 0).all():
         first.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
 

@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 
 from polyreg.errors import InputError
 from polyreg.plotting.layout import choose_layout, varied_settings
@@ -83,6 +84,15 @@ def test_learners_with_different_bounds_get_a_line_each():
     lines = lines_of(figure_of(runs).axes[0])
     assert lines["bound (half)"] == [[1, 0.3], [2, 0.3]]
     assert lines["bound (best, sampled)"] == [[1, 0.2], [2, 0.2]]
+
+
+def test_every_hue_has_a_band_in_its_colour_and_a_marker_smaller_than_the_last():
+    [axes] = figure_of(grid(n=[1, 2], kind=range(12), seed=[0, 1]), x="n", hue="kind").axes
+    curves = axes.lines[:12]
+    colours = [to_rgb(curve.get_color()) for curve in curves]
+    assert len(set(colours)) == 12
+    assert [to_rgb(band.get_facecolor()[0]) for band in axes.collections] == colours
+    assert (np.diff([curve.get_markersize() for curve in curves]) < 0).all()
 
 
 def test_an_unknown_opt_is_drawn_as_its_bracket():
