@@ -14,6 +14,7 @@ from polyreg.cli import Parser
 from polyreg.errors import InputError
 from polyreg.suite.sweeping import SweepResult, sweep
 from polyreg.suite.sweeping.app import application
+from polyreg.suite.sweeping.grid import point
 from polyreg.suite.sweeping.mistakes import config_mistakes
 from polyreg.suite.sweeping.summary import failure_lines, print_table
 
@@ -67,6 +68,7 @@ def _parser() -> Parser:
 def _show(options: argparse.Namespace) -> None:
     with application(options.config_dir) as hydra, config_mistakes():
         name, overrides = options.config_name, options.overrides
+        point(overrides, hydra.config_loader, "--cfg and --info show one job, so give one value")
         if options.package not in (None, "_global_"):  # Hydra would exit with status 1
             config = hydra.compose_config(name, overrides, RunMode.RUN)
             if OmegaConf.select(config, options.package) is None:

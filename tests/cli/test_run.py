@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from polyreg.cli import main
+from polyreg.suite.sweeping.summary import print_table
 from polyreg.suite.tracking.store import Store
 
 SMALL = ["n=6", "m=300"]
@@ -43,6 +44,14 @@ def test_a_long_table_merges_its_last_axis_and_says_so(capsys):
     assert lines[4] == "Each row averages over m."
 
 
+def test_an_unknown_opt_is_shown_as_its_bracket(capsys, outcome):
+    run = outcome({"true_error": 0.3, "opt_lower": 0.1, "opt_upper": 0.2}, seed=0)
+    print_table([run.job], {run.job.key: run.metrics})
+    heading, _, row = capsys.readouterr().out.splitlines()
+    assert heading.endswith("opt at least   opt at most")
+    assert row.split() == ["1", "0.3000", "0.1000", "0.2000"]
+
+
 def test_three_failures_of_ten_are_all_named(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (tmp_path / "flaky.py").write_text("def run(config): return {'x': 1 / (config['seed'] % 4)}")
@@ -59,7 +68,12 @@ def test_three_failures_of_ten_are_all_named(tmp_path, capsys, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("nosie.rate=0.1", "nosie.rate"),
+        ("nosie.rate=0.1", "no key nosie; did you mean noise?"),
+        ("noise.rat=0.1", "no key noise.rat; did you mean rate?"),
+        ("-m concept=tree,dnf concept.size=2", "DNFs has no key concept.size; it has terms, width"),
+        ("-m noise.rate=0.1, 0.2", "without spaces"),
+        ("name=é", "accents"),
+        ("name=1.10", "quote it"),
         ("noise.rate=0.7", "between 0 and 0.5"),
         ("-m noise.rate=0.1,0.7", "noise.rate=0.7"),
         ("-m seed=0,-1", "seed=-1"),
@@ -84,6 +98,7 @@ def test_three_failures_of_ten_are_all_named(tmp_path, capsys, monkeypatch):
         ("learner._target_=no.Such", "cannot load no.Such"),
         ("++data=absent.csv", "absent.csv"),
         ("--config-dir absent", "no folder"),
+        ("-m --cfg job n=4,5", "give one value"),
         ("--cfg job colour=pink", "colour"),
         ("--cfg job --package colour", "colour"),
         ("+hydra.job.env_set.A=a", "need a hydra/launcher"),

@@ -18,7 +18,7 @@ from omegaconf import OmegaConf
 from polyreg.errors import InputError
 from polyreg.suite.sweeping.configs import resolved
 from polyreg.suite.sweeping.mistakes import config_mistakes
-from polyreg.suite.sweeping.own_code import make_importable
+from polyreg.suite.sweeping.own_code import importable
 from polyreg.suite.sweeping.sweeper import ResumingSweeper, SweepResult
 
 SWEEPERS = (
@@ -38,10 +38,10 @@ def application(config_dir: str | None = None) -> Iterator[Hydra]:
             raise InputError(f"--config-dir {config_dir} is no folder")
         folders.append(Path(config_dir).resolve())
         search_path.prepend("command-line", f"file://{folders[-1]}", SearchPathQuery("main"))
-    make_importable(map(str, folders))
     outer = HydraConfig.instance().cfg
     try:
-        yield Hydra("polyreg", ConfigLoaderImpl(search_path))
+        with importable(map(str, folders)):
+            yield Hydra("polyreg", ConfigLoaderImpl(search_path))
     finally:
         HydraConfig.instance().cfg = outer
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from polyreg.errors import InputError
 from polyreg.suite.sweeping.keys import NUMERICAL_LIBRARIES, package_version
+from polyreg.suite.sweeping.own_code import Sources
 from polyreg.suite.sweeping.pool import Pool
 
 
@@ -19,11 +20,12 @@ from polyreg.suite.sweeping.pool import Pool
 class Submitter:
     """Made where the sweep starts, and sent along with its jobs."""
 
+    sources: Sources
     version: str = field(default_factory=package_version)
     folder: Path = field(default_factory=Path.cwd)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        with Pool(1) as pool:
+        with Pool(1, self.sources) as pool:
             agrees, result = pool.submit(self._in_child, function, arguments).result()
         if not agrees:
             raise InputError(

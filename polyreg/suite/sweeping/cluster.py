@@ -1,6 +1,7 @@
 """The workers of a Dask cluster."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +12,7 @@ from uuid import uuid4
 from polyreg.errors import InputError
 from polyreg.suite.sweeping.away import Submitter
 from polyreg.suite.sweeping.mistakes import one_line
+from polyreg.suite.sweeping.own_code import Sources
 from polyreg.suite.sweeping.pool import MAX_WORKERS, WorkerDied
 
 try:
@@ -22,12 +24,14 @@ CONNECT_SECONDS = 5
 
 
 class Cluster:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, sources: Sources) -> None:
         self._address = address
-        self._submitter = Submitter()
+        self._submitter = Submitter(sources)
         self._waiters = ThreadPoolExecutor(MAX_WORKERS)
 
     def __enter__(self) -> "Cluster":
+        # It would log tracebacks of the faults that `_faults` reports in one line.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, TypeError) as error:  # TypeError: tls:// without its certificates

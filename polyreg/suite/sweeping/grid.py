@@ -32,12 +32,12 @@ class Setting:
 Axis = list[Setting]
 
 
-def point(lines: Sequence[str], loader: ConfigLoader) -> list[Axis]:
-    """The grid of a single run."""
+def point(lines: Sequence[str], loader: ConfigLoader, remedy: str) -> list[Axis]:
+    """The grid of a single job."""
     overrides = OverridesParser.create(loader).parse_overrides(list(lines))
     for override in overrides:
         if override.is_sweep_override():
-            raise InputError(f"{override.input_line} is a sweep: add -m, or quote the value")
+            raise InputError(f"{override.input_line} is a sweep: {remedy}")
     return [[Setting.of(override)] for override in overrides]
 
 

@@ -13,6 +13,7 @@ from polyreg.errors import InputError
 from polyreg.suite.job import SWEEP_KEYS, Job
 from polyreg.suite.sweeping.configs import Composed
 from polyreg.suite.sweeping.own_code import Sources, own_sources
+from polyreg.suite.tracking.names import canonical
 
 NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 _COVERED = {"polyreg", "sklearn", *NUMERICAL_LIBRARIES}  # by `package_version`
@@ -64,7 +65,7 @@ def make_jobs(composed: Sequence[Composed]) -> tuple[list[Job], Sources]:
     for each, names in zip(composed, needs, strict=True):
         config = {key: value for key, value in each.config.items() if key not in SWEEP_KEYS}
         data = None if config.get("data") is None else data_digest(str(config["data"]))
-        key = digest(config, versions[names], data)
+        key = digest(canonical(config), versions[names], data)
         jobs.append(Job(key, code_version, config, each.choices, each.swept))
     return jobs, every_source
 

@@ -17,7 +17,6 @@ from polyreg.suite.job import Job, Outcome
 from polyreg.suite.sweeping.away import Submitter
 from polyreg.suite.sweeping.dispatch import crashed
 from polyreg.suite.sweeping.mistakes import one_line
-from polyreg.suite.sweeping.own_code import Sources
 from polyreg.suite.sweeping.plan import Plan
 from polyreg.suite.sweeping.pool import WorkerDied
 from polyreg.suite.sweeping.work import run_batch
@@ -33,7 +32,7 @@ def launch(
     """A launcher answers only when all its jobs have ended, so it gets a batch at a time."""
     for start in range(0, len(jobs), batch_size):
         batch = jobs[start : start + batch_size]
-        task = _Task(dict(enumerate(batch, start)), plan.sources)
+        task = _Task(dict(enumerate(batch, start)), Submitter(plan.sources))
         try:
             launcher = Plugins.instance().instantiate_launcher(context, task, config)
             returns = launcher.launch([plan.overrides[job.key] for job in batch], start)
@@ -48,15 +47,14 @@ class _Task:
     """Runs the job as it was checked and keyed, and returns its outcome to the submitter."""
 
     jobs: Mapping[int, Job]  # by Hydra's job number
-    sources: Sources
-    submitter: Submitter = field(default_factory=Submitter)
+    submitter: Submitter
     submitter_pid: int = field(default_factory=os.getpid)
 
     def __call__(self, _config: DictConfig) -> Outcome:
         _end_with_parent(self.submitter_pid)
         job = self.jobs[HydraConfig.get().job.num]
         try:
-            outcome: Outcome = self.submitter.call(run_batch, [job], self.sources)[0]
+            outcome: Outcome = self.submitter.call(run_batch, [job], self.submitter.sources)[0]
         except WorkerDied as death:
             return crashed(job, death)
         return outcome

@@ -8,7 +8,7 @@ import ast
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec, PathFinder
@@ -27,9 +27,15 @@ class Source:
 Sources = Mapping[str, Source]  # by the module's dotted name
 
 
-def make_importable(folders: Iterable[str]) -> None:
+@contextmanager
+def importable(folders: Iterable[str]) -> Iterator[None]:
     """The folders go last, so that a stray `random.py` in one breaks no library."""
-    sys.path.extend(folder for folder in folders if folder not in sys.path)
+    added = [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
+    sys.path.extend(added)
+    try:
+        yield
+    finally:  # or they would hide the modules of a later sweep's folder
+        sys.path[:] = [folder for folder in sys.path if folder not in added]
 
 
 def own_sources(targets: Iterable[str]) -> Sources:

@@ -30,8 +30,8 @@ class Plan:
         name, workers, cluster, rerun = (
             _shared(key, composed) for key in ("name", "workers", "cluster", "rerun")
         )
-        if name is None or isinstance(name, dict | list):
-            raise InputError(f"name must be text, not {name!r}")
+        if type(name) not in (str, int):  # name=1.10 would be stored as 1.1
+            raise InputError(f"name must be text, not {name!r}; quote it, as in \"name='1.10'\"")
         check_name(str(name))
         if workers is not None:
             workers = whole_number("workers", workers, 1, MAX_WORKERS)

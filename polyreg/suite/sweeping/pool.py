@@ -12,12 +12,14 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+from polyreg.suite.sweeping.own_code import Sources
 
 MAX_WORKERS = 1024
 
@@ -31,6 +33,7 @@ class WorkerDied(Exception):
 class _Worker:
     def __init__(self) -> None:
         self.folder = Path.cwd()
+        self.texts: dict[str, bytes] = {}  # of the user's modules that it may have imported
         self._killed = False
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
@@ -54,8 +57,10 @@ class _Worker:
             raise WorkerDied(f"the worker process died ({cause})") from error
         return result
 
-    def is_usable(self) -> bool:
-        return self._process.poll() is None and self.folder == Path.cwd()
+    def is_usable(self, texts: Mapping[str, bytes]) -> bool:
+        """After an edit only a new process will do: any cache may hold objects of the old code."""
+        is_current = all(self.texts.get(name, text) == text for name, text in texts.items())
+        return is_current and self._process.poll() is None and self.folder == Path.cwd()
 
     def kill(self) -> None:
         """End the worker and whatever its jobs started."""
@@ -84,8 +89,9 @@ def _close_idle() -> None:
 class Pool:
     """Runs up to `size` calls at once. Leaving the `with` block kills those still running."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, sources: Sources) -> None:
         self._size = size
+        self._texts = {name: source.text for name, source in sources.items()}
         self._threads = ThreadPoolExecutor(size)
         self._busy: set[_Worker] = set()
         self._closed = False
@@ -110,9 +116,10 @@ class Pool:
         with _lock:
             if self._closed:
                 raise WorkerDied("the sweep was stopped")
-            while _idle and not _idle[-1].is_usable():
+            while _idle and not _idle[-1].is_usable(self._texts):
                 _idle.pop().close()
             worker = _idle.pop() if _idle else _Worker()
+            worker.texts |= self._texts
             self._busy.add(worker)
         try:
             return worker.call(function, arguments)

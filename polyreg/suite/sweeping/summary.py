@@ -13,6 +13,8 @@ from polyreg.suite.sweeping.work import label
 HEADINGS = {
     "true_error": "true error",
     "opt": "opt",
+    "opt_lower": "opt at least",
+    "opt_upper": "opt at most",
     "bound": "bound",
     "within_bound": "within bound",
 }
@@ -27,6 +29,8 @@ def print_table(jobs: Sequence[Job], metrics: Mapping[str, Metrics]) -> None:
         return
     names = list(dict.fromkeys(name for job in jobs for name in metrics[job.key]))
     if "true_error" in names:
+        is_known = all("opt" in metrics[job.key] for job in jobs)
+        names = [name for name in names if not (is_known and name.startswith("opt_"))]
         headings = {name: heading for name, heading in HEADINGS.items() if name in names}
         axes = list(dict.fromkeys(["learner", *jobs[0].swept]))
     else:

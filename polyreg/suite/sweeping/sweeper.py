@@ -25,8 +25,7 @@ from polyreg.suite.sweeping.plan import Plan
 from polyreg.suite.sweeping.pool import Pool, WorkerDied
 from polyreg.suite.sweeping.progress import progress
 from polyreg.suite.sweeping.work import first_mistake
-from polyreg.suite.tracking.record import latest_per_job
-from polyreg.suite.tracking.store import Experiment, Store
+from polyreg.suite.tracking.store import Store
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class ResumingSweeper(Sweeper):
         loader = self.hydra_context.config_loader
         with config_mistakes():
             if self.config.hydra.mode == RunMode.RUN:
-                axes = point(arguments, loader)
+                axes = point(arguments, loader, "add -m, or quote the value")
             else:
                 params = [f"{key}={value}" for key, value in self.params.items()]
                 axes = grid([*params, *arguments], loader)
@@ -68,12 +67,13 @@ class ResumingSweeper(Sweeper):
     def sweep(self, arguments: list[str]) -> SweepResult:
         plan = self.plan(arguments)
         with _unwinding_on_sigterm(), ExitStack() as stack:
-            pool = stack.enter_context(Pool(self._pool_size(plan)))
+            pool = stack.enter_context(Pool(self._pool_size(plan), plan.sources))
             _check(plan, pool)
             run = self._runner(plan, pool, stack)
             store = stack.enter_context(Store.open())
             experiment = stack.enter_context(store.experiment(plan.name))
-            metrics = {} if plan.rerun else _stored_metrics(experiment, plan)
+            stored = {} if plan.rerun else experiment.finished_metrics()
+            metrics = {job.key: stored[job.key] for job in plan.jobs if job.key in stored}
             missing = [job for job in plan.jobs if job.key not in metrics]
             advance = stack.enter_context(progress(plan.name, len(missing)))
             failures = []
@@ -110,16 +110,8 @@ class ResumingSweeper(Sweeper):
         if plan.cluster is not None:
             from polyreg.suite.sweeping.cluster import Cluster
 
-            workers = stack.enter_context(Cluster(plan.cluster))
+            workers = stack.enter_context(Cluster(plan.cluster, plan.sources))
         return lambda jobs: dispatch(jobs, plan.sources, workers)
-
-
-def _stored_metrics(experiment: Experiment, plan: Plan) -> dict[str, Metrics]:
-    return {
-        record.job_key: record.metrics
-        for record in latest_per_job(experiment.backend.read(experiment.id))
-        if record.job_key in plan.overrides and record.traceback is None
-    }
 
 
 def _check(plan: Plan, pool: Pool) -> None:

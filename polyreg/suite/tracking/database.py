@@ -1,10 +1,11 @@
 """Creating and upgrading MLflow's SQLite file, so that a kill at any moment does no harm."""
 
+import os
 import shutil
 import sqlite3
 import sys
-import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from polyreg.errors import InputError
-from polyreg.io.writing import replacing
 
 BUSY_SECONDS = 60
 
@@ -22,14 +22,17 @@ ARTIFACT_ROOT = "mlflow-artifacts:"
 
 def prepare(path: Path) -> None:
     """Make `path` a store in the installed MLflow's schema."""
-    template = _empty_store()
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent} is read-only: name another folder in POLYREG_RESULTS")
+    template = _empty_store()
     with FileLock(path.with_name(f".{path.name}.lock")):
         if not path.exists() or path.stat().st_size == 0:
             for leftover in ("-wal", "-shm"):  # of a deleted store; they would corrupt this one
                 path.with_name(path.name + leftover).unlink(missing_ok=True)
-            with replacing(path) as scratch:
+            with _scratch_for(path) as scratch:
                 shutil.copyfile(template, scratch)
+                scratch.replace(path.resolve())
         elif _revision(path) != _revision(template):
             _upgrade(path)
         with closing(connect(path)) as connection:
@@ -37,8 +40,11 @@ def prepare(path: Path) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Connect to a file that exists."""
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", BUSY_SECONDS, uri=True)
+    """Connect to a file that exists. Even a reader makes files beside it, unless `immutable`."""
+    file = path.resolve()
+    is_frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
+    options = "mode=ro&immutable=1" if is_frozen else "mode=rw"
+    return sqlite3.connect(f"{file.as_uri()}?{options}", BUSY_SECONDS, uri=True)
 
 
 def uri_of(path: Path) -> str:
@@ -54,9 +60,22 @@ def _empty_store() -> Path:
         template.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(template.with_suffix(".lock")):
             if not template.exists():
-                with replacing(template) as scratch:
+                with _scratch_for(template) as scratch:
                     _build_tables(scratch)
+                    scratch.replace(template)
     return template
+
+
+@contextmanager
+def _scratch_for(path: Path) -> Iterator[Path]:
+    """For the holder of `path`'s lock. The name is fixed, so the next clears up after a kill."""
+    folder = path.resolve().with_name(f".{path.name}.scratch")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder / path.name
+    finally:
+        shutil.rmtree(folder)
 
 
 def _upgrade(path: Path) -> None:
@@ -66,20 +85,19 @@ def _upgrade(path: Path) -> None:
     from sqlalchemy import NullPool, create_engine
 
     backup = path.with_name(f"{path.name}.{_revision(path)}.backup")
-    with tempfile.TemporaryDirectory(prefix=".upgrade", dir=path.parent) as folder:
-        migrated = Path(folder, path.name)
+    with _scratch_for(path) as migrated:
         _copy(path, migrated)
         try:
             _upgrade_db(create_engine(uri_of(migrated), poolclass=NullPool))  # type: ignore[no-untyped-call]
         except CommandError as error:
             raise InputError(f"{path} is from a newer MLflow; upgrade polyreg ({error})") from None
-        with replacing(backup) as scratch:
-            _copy(path, scratch)
+        _copy(path, backup)
         _copy(migrated, path)
     print(f"Upgraded {path} for this MLflow. The old store is {backup}.", file=sys.stderr)
 
 
 def _copy(source: Path, target: Path) -> None:
+    """In one transaction."""
     with closing(connect(source)) as old, closing(sqlite3.connect(target, BUSY_SECONDS)) as new:
         old.backup(new)
 

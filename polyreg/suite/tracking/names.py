@@ -64,6 +64,21 @@ def flattened(config: Config, prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def canonical(node: Any) -> Any:
+    """A config with 1e6 as 1000000 and 0.0 as 0, so that either spelling names one job.
+
+    Other people's runners and components keep theirs: scikit-learn tells 1 from 1.0.
+    """
+    if isinstance(node, dict) and _is_ours(node) and _is_ours(node.get("runner")):
+        return {key: canonical(value) for key, value in node.items()}
+    return int(node) if isinstance(node, float) and node.is_integer() else node
+
+
+def _is_ours(node: Any) -> bool:
+    target = node.get("_target_") if isinstance(node, dict) else None
+    return target is None or str(target).startswith("polyreg.")
+
+
 def _is_number(value: Any) -> bool:
     value = value.item() if getattr(value, "shape", None) == () else value  # NumPy's scalars
     return isinstance(value, Real) and not (isinstance(value, int) and value.bit_length() > 1023)

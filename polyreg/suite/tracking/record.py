@@ -16,7 +16,7 @@ from typing import Any
 
 from polyreg.errors import InputError
 from polyreg.suite.job import Outcome
-from polyreg.suite.tracking.names import MAX_NAME_BYTES, flattened, is_name
+from polyreg.suite.tracking.names import MAX_NAME_BYTES, canonical, flattened, is_name
 
 FORMAT = 1
 RECORD_TAG = "polyreg.record."
@@ -107,9 +107,11 @@ class Record:
         return {**axes, **self.metrics}
 
 
-def latest_per_job(records: Iterable[Record]) -> list[Record]:
+def latest_per_config(records: Iterable[Record]) -> list[Record]:
+    """The runs that count, for resuming and for the table of runs alike."""
     in_order = sorted(records, key=lambda record: record.recorded)
-    return list({record.job_key: record for record in in_order}.values())
+    latest = {json.dumps(canonical(each.config), sort_keys=True): each for each in in_order}
+    return list(latest.values())
 
 
 def shown_key(key: str) -> str:

@@ -112,4 +112,5 @@ def _unusable(uri: str, error: BaseException) -> InputError:
 
 
 def _without_password(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    """It stands before the host, or in the query."""
+    return re.sub(r"(?<=://)\S*@|\?\w+=\S*", "", text)

@@ -15,7 +15,7 @@ from polyreg.errors import InputError
 from polyreg.suite.job import Metrics, Outcome
 from polyreg.suite.tracking.embedded import Embedded
 from polyreg.suite.tracking.names import check_name
-from polyreg.suite.tracking.record import SWEEP_TAG, Record, latest_per_job
+from polyreg.suite.tracking.record import SWEEP_TAG, Record, latest_per_config
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,12 +64,9 @@ class Experiment:
     id: str
 
     def finished_metrics(self) -> dict[str, Metrics]:
-        """The metrics of each job whose latest run succeeded, by the job's key."""
-        latest = latest_per_job(self.backend.read(self.id))
+        """The metrics of each config whose latest run succeeded, by that run's job key."""
+        latest = latest_per_config(self.backend.read(self.id))
         return {record.job_key: record.metrics for record in latest if record.traceback is None}
-
-    def finished_keys(self) -> set[str]:
-        return set(self.finished_metrics())
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
         self.backend.write(self.id, [Record.of(outcome) for outcome in outcomes])

@@ -4,7 +4,6 @@ The columns are the settings, then `status`, then the metrics, then `job_key`, `
 if a run failed, `traceback`. So a table that was saved as CSV still tells settings from metrics.
 """
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,14 +12,12 @@ import pandas as pd
 from polyreg.errors import InputError
 from polyreg.io.frames import rank, typed_frame
 from polyreg.suite.tracking.names import OWN_COLUMNS
-from polyreg.suite.tracking.record import Record
+from polyreg.suite.tracking.record import Record, latest_per_config
 
 
 def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     """One row for each config, from its latest run. The order of the runs has no other effect."""
-    in_order = sorted(records, key=lambda record: record.recorded)
-    latest = {json.dumps(record.config, sort_keys=True): record for record in in_order}
-    rows = [(record.settings(), record) for record in latest.values()]
+    rows = [(record.settings(), record) for record in latest_per_config(records)]
     rows.sort(key=lambda row: [(key, *rank(value)) for key, value in row[0].items()])
     runs = [record for _, record in rows]
 

@@ -30,7 +30,7 @@ def stock_jobs(overrides, folder):
 
     def task(config):
         plain = OmegaConf.to_container(config, resolve=True)
-        choices = HydraConfig.get().runtime.choices
+        choices = {key: value for key, value in HydraConfig.get().runtime.choices.items() if value}
         jobs.append(
             (
                 {key: value for key, value in plain.items() if key not in SWEEP_KEYS},

@@ -107,7 +107,7 @@ def test_no_scheduler_is_one_line_and_no_write(bench):
 
 def test_a_worker_with_other_code_is_refused():
     with pytest.raises(InputError, match="other versions of polyreg"):
-        replace(Submitter(), version="another").call(abs, -1)
+        replace(Submitter({}), version="another").call(abs, -1)
 
 
 @pytest.mark.slow

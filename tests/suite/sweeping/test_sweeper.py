@@ -5,6 +5,7 @@ import pytest
 
 from polyreg import InputError
 from polyreg.suite.sweeping import keys, sweep
+from polyreg.suite.tracking.store import Store
 
 
 def test_a_second_sweep_runs_only_what_is_missing(bench):
@@ -92,6 +93,43 @@ def test_an_edit_reaches_warm_workers_and_repeats_only_the_jobs_that_use_it(benc
         bench.write("kit/inner.py", f"VALUE = {value}")
         result = bench.sweep(overrides)
         assert (result.resumed, result.metrics[result.jobs[1].key]) == (resumed, {"v": value})
+
+
+NOISE = """
+from polyreg.problems.problem import Flips
+class Noise:
+    def flips(self, clean, rng): return Flips(lambda points: {})
+"""
+
+
+def test_the_table_shows_the_code_as_it_is_now_after_an_edit_and_its_undoing(bench):
+    bench.write("noise/own.yaml", "_target_: own.Noise")
+    for rate in (0.125, 0.25, 0.125):
+        bench.write("own.py", NOISE.format(rate))
+        bench.sweep(["noise=own", "n=4", "m=50"])
+        with Store.open(create=False) as store:
+            assert store.runs("default").opt.tolist() == [rate]
+
+
+def test_a_module_comes_from_this_sweeps_folder_and_no_earlier_ones(bench):
+    for value in (1, 2):
+        bench.write(f"{value}/namesake.py", f"def run(config): return {{'v': {value}}}")
+        result = sweep(["runner._target_=namesake.run"], config_dir=f"{bench.folder}/{value}")
+        assert list(result.metrics.values()) == [{"v": value}]
+
+
+def test_two_spellings_of_a_number_are_one_job_for_our_own_components():
+    assert len(sweep(["n=4", "m=100,1e2", "noise.rate=0,0.0"]).jobs) == 1
+    assert sweep(["n=4", "m=1e2", "noise.rate=0.0"]).resumed == 1
+    sweep(["n=4", "m=1e2", "noise.rate=0.0", "rerun=true"])
+    with Store.open(create=False) as store:
+        assert len(store.runs("default")) == 1
+
+
+def test_other_peoples_code_may_tell_1_from_1_point_0(bench):
+    assert len(bench.sweep(bench.toy("+share=1,1.0")).jobs) == 2
+    extra = ["+extra._target_=builtins.dict", "+extra.share=1,1.0"]
+    assert len(sweep(["n=4", "m=50", *extra]).jobs) == 2
 
 
 def test_the_key_follows_the_data_files_content(bench):

@@ -17,7 +17,7 @@ import sys
 from polyreg.suite.job import Job, Outcome
 from polyreg.suite.tracking.store import Store
 with Store.open() as store, store.experiment("a") as sweep:
-    done = sweep.finished_keys()
+    done = sweep.finished_metrics()
     for n in range(int(sys.argv[1])):
         if str(n) not in done:
             sweep.record([Outcome(Job(str(n), "v", {"n": n}, {}, {}), 0, 1, {"score": n})])
@@ -56,11 +56,13 @@ def test_eight_first_commands_at_once_write_each_run_once(results, cold_cache):
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache by XDG_CACHE_HOME")
 def test_a_kill_while_the_tables_are_built_does_no_harm(results, cold_cache):
     first = writer(1)
-    while not any(path.stat().st_size for path in cold_cache.glob("polyreg/.*.db")):
+    while not any(path.stat().st_size for path in cold_cache.glob("polyreg/.*/*.db")):
         assert first.poll() is None
         time.sleep(0.01)
     first.kill()
     assert writer(3).wait() == 0
+    assert {path.suffix for path in cold_cache.glob("polyreg/*")} - {".lock"} == {".db"}
+    assert not list(cold_cache.glob("polyreg/.*"))
     assert runs_by_status(results) == [("a", "FINISHED", 3)]
 
 

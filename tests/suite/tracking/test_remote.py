@@ -89,7 +89,7 @@ def test_a_run_that_a_killed_writer_left_is_completed(
         patch.setattr(type(client), killed_in, kill)
         record(killed_in, [job])
     with Store.open() as store, store.experiment(killed_in) as experiment:
-        assert experiment.finished_keys() == {job.job.key}
+        assert experiment.finished_metrics().keys() == {job.job.key}
     [run] = client.search_runs([experiment.id])
     assert (run.info.status, run.data.metrics["score"]) == ("FINISHED", 2)
 
@@ -109,11 +109,14 @@ def test_runs_beyond_the_first_page_are_read(server, outcome, monkeypatch):
         assert store.runs("many").n.tolist() == list(range(2500))
 
 
-def test_a_server_that_is_down_is_named_without_its_password(monkeypatch):
+@pytest.mark.parametrize(
+    "uri", ["http://me:secret@{}", "http://me:a@secret@{}", "http://{}?password=secret"]
+)
+def test_a_server_that_is_down_is_named_without_its_password(monkeypatch, uri):
     with socket.socket() as ours:  # bound, so the port is nobody else's, but not listening
         ours.bind(("127.0.0.1", 0))
         address = "{}:{}".format(*ours.getsockname())
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://me:secret@{address}")
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(address))
         with pytest.raises(InputError) as refusal, Store.open():
             pass
     assert f"MLFLOW_TRACKING_URI=http://{address}" in str(refusal.value)

@@ -1,4 +1,5 @@
 import math
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -17,7 +18,7 @@ from polyreg.suite.tracking.table import runs_table
 
 def finished_keys(name):
     with Store.open() as store, store.experiment(name) as experiment:
-        return experiment.finished_keys()
+        return set(experiment.finished_metrics())
 
 
 def test_types_and_values_survive(record, outcome):
@@ -84,6 +85,17 @@ def test_readers_create_nothing(results):
     assert not results.exists()
 
 
+def test_a_read_only_folder_is_read_untouched(record, outcome, results, monkeypatch):
+    record("a", [outcome(n=1)])
+    before = set(results.iterdir())
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # chmod does not stop root
+    with Store.open(create=False) as store:
+        assert len(store.runs("a")) == 1
+        assert set(results.iterdir()) == before
+    with pytest.raises(InputError, match="is read-only"):
+        record("a", [])
+
+
 def test_a_second_writer_waits_and_says_so(outcome, capsys):
     seen = []
     second = threading.Thread(target=lambda: seen.append(finished_keys("a/b")))
@@ -148,7 +160,7 @@ def test_an_ordinary_run_imports_neither_mlflow_nor_pandas(record):
     record("earlier", [])  # the first store on a machine is built by MLflow
     script = (
         "import sys; from polyreg.suite.tracking.store import Store\n"
-        "with Store.open() as store, store.experiment('a') as sweep: sweep.finished_keys()\n"
+        "with Store.open() as store, store.experiment('a') as sweep: sweep.finished_metrics()\n"
         "print({'mlflow', 'pandas', 'sqlalchemy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
