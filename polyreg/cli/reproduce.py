@@ -15,6 +15,7 @@ def main(arguments: list[str]) -> int:
         help="claims or papers to run (default: all), and Hydra overrides for their sweeps",
     )
     parser.add_argument("--list", action="store_true", help="list the claims and run none")
+    parser.add_argument("--config-dir", metavar="FOLDER", help="your own configs and modules")
     efforts = parser.add_mutually_exclusive_group()
     for effort, purpose in [("quick", "fewer trials, smaller grids"), ("full", "wider grids")]:
         efforts.add_argument(
@@ -36,9 +37,10 @@ def main(arguments: list[str]) -> int:
 
     custom = [word for word in overrides if word.partition("=")[0] not in SWEEP_KEYS]
     effort, flags = options.effort or "default", [f"--{options.effort}"] * bool(options.effort)
-    scope, complete = "custom" if custom else effort, True
+    flags += ["--config-dir", options.config_dir] if options.config_dir else []
+    scope, complete = "custom" if custom or options.config_dir else effort, True
     for name in names:
-        runs = run_claim(name, effort, overrides)
+        runs = run_claim(name, effort, overrides, options.config_dir)
         command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
         finding = publish(name, runs, scope, command)
         complete &= len(finished(runs)) == len(runs)

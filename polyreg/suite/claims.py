@@ -1,5 +1,6 @@
 """Reproducing a claim: run its sweeps, keep their table, judge it and draw it."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -12,10 +13,10 @@ from omegaconf import OmegaConf
 
 from polyreg.errors import InputError
 from polyreg.io.frames import read_csv
-from polyreg.io.writing import write_csv
 from polyreg.plotting.style import save
 from polyreg.suite.claim import Claim, finished
 from polyreg.suite.sweeping import compose, sweep
+from polyreg.suite.sweeping.summary import failure_lines
 from polyreg.suite.tracking.sources import figure_path, table_path
 from polyreg.suite.tracking.store import Store
 
@@ -46,21 +47,19 @@ def load_claim(name: str) -> Claim:
     return claim
 
 
-def run_claim(name: str, effort: str, overrides: Sequence[str] = ()) -> pd.DataFrame:
+def run_claim(
+    name: str, effort: str, overrides: Sequence[str] = (), config_dir: str | None = None
+) -> pd.DataFrame:
     """Run the claim's sweeps, and return one row for each of their jobs, run or not."""
     keys: list[str] = []
     for part in compose([f"experiment={name}"])["claim"]["sweeps"]:
         words = " ".join(part.get(key, "") for key in dict.fromkeys(["default", effort])).split()
-        result = sweep([f"experiment={name}", *words, *overrides])
+        result = sweep([f"experiment={name}", *words, *overrides], config_dir)
+        for line in failure_lines(result.failures):
+            print(line, file=sys.stderr)
         keys += [job.key for job in result.jobs]
     with Store.open(create=False) as store:
         return _in_order(store.runs(result.name, keys), keys)
-
-
-def save_table(name: str, runs: pd.DataFrame) -> pd.DataFrame:
-    """Write the table, and return it as later readers will see it."""
-    write_csv(runs, table_path(name))
-    return read_csv(table_path(name))
 
 
 def draw(name: str, runs: pd.DataFrame, suffix: str = ".png") -> Path:

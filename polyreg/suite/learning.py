@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from polyreg.checks import whole_number
+from polyreg.cube.bits import Bits, as_bits
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 from polyreg.learners.queries.base import QueryLearner
 from polyreg.problems.adversaries import Adversary
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.opt import ROUNDING
-from polyreg.problems.problem import MAX_EXAMPLES, Examples, check_rows
+from polyreg.problems.problem import MAX_EXAMPLES, Examples, Hypothesis, check_rows
 from polyreg.suite import lecture_guarantees  # noqa: F401 (it registers them)
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
@@ -63,7 +64,7 @@ def run(config: Config) -> Metrics:
             measured = fit_by_queries(learner, problem)
         else:
             measured = _fit(learner, problem.examples(m, sampling), ordering)
-        errors.append(problem.true_error(learner.predict, testing))
+        errors.append(problem.true_error(hypothesis_of(learner), testing))
         trials.append(measured | _error_metrics(errors[-1]))
 
     promise = guarantee(setting.learner, setting)
@@ -94,6 +95,18 @@ def seeded(template: Any, rng: np.random.Generator) -> Any:
     return learner
 
 
+def hypothesis_of(learner: Any) -> Hypothesis:
+    """Its `predict`, checked: scores or signs would be measured as nonsense without a word."""
+
+    def predict(points: Bits) -> Bits:
+        labels = as_bits(learner.predict(points), "predict(X)", ndim=1)
+        if len(labels) != len(points):
+            raise InputError(f"predict gave {len(labels)} labels for {len(points)} rows")
+        return labels
+
+    return predict
+
+
 def _fit(learner: Any, examples: Examples, rng: np.random.Generator) -> dict[str, float]:
     """Our learners take counts as weights. To others a weight may mean less than repeated rows."""
     is_ours = isinstance(learner, BitClassifier)
@@ -102,7 +115,7 @@ def _fit(learner: Any, examples: Examples, rng: np.random.Generator) -> dict[str
     learner.fit(*arguments)
     return {
         "fit_seconds": perf_counter() - started,
-        "train_error": examples.error(learner.predict),
+        "train_error": examples.error(hypothesis_of(learner)),
         **(learner.measurements() if is_ours else {}),
     }
 

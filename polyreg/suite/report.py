@@ -10,8 +10,8 @@ from polyreg.io.frames import read_csv
 from polyreg.io.markdown import code_span, markdown_table
 from polyreg.io.writing import write_csv, write_text
 from polyreg.suite.claim import Finding, finished
-from polyreg.suite.claims import claim_names, draw, load_claim, save_table
-from polyreg.suite.tracking.sources import figure_path
+from polyreg.suite.claims import claim_names, draw, load_claim
+from polyreg.suite.tracking.sources import figure_path, table_path
 from polyreg.suite.tracking.store import results_folder
 
 Row = dict[str, Any]
@@ -40,9 +40,9 @@ def publish(name: str, runs: pd.DataFrame, scope: str, command: str) -> Finding:
     """Write one claim's table, its figure, its row of verdicts.csv and its part of the report."""
     folder = results_folder()
     with FileLock(folder / ".locks" / "report"):
-        runs = save_table(name, runs)
         finding, done = load_claim(name).finding(runs), len(finished(runs))
-        figure_path(name).unlink(missing_ok=True)
+        if not done:
+            figure_path(name).unlink(missing_ok=True)
         row = {
             "claim": name,
             "verdict": finding.verdict,
@@ -52,6 +52,7 @@ def publish(name: str, runs: pd.DataFrame, scope: str, command: str) -> Finding:
             "scope": scope,
             "title": load_claim(name).title,
         }
+        write_csv(runs, table_path(name))  # only now: if judging fails, the old entry stays whole
         rows = _in_order(_stored_rows(folder / "verdicts.csv") | {name: row})
         write_csv(pd.DataFrame(rows).replace("", None), folder / "verdicts.csv")
         sections = _stored_sections(folder / "REPORT.md") | {name: _section(row, finding, command)}

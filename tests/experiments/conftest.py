@@ -1,6 +1,6 @@
 import pytest
 
-from polyreg.suite.claims import draw, load_claim, run_claim, save_table
+from polyreg.suite.claims import draw, load_claim, run_claim
 
 
 @pytest.fixture
@@ -8,7 +8,7 @@ def reproduce():
     """Run a claim at its quick size and draw it. Gives its runs, and its judge."""
 
     def run(name, *overrides):
-        runs = save_table(name, run_claim(name, "quick", ["workers=1", *overrides]))
+        runs = run_claim(name, "quick", ["workers=1", *overrides])
         assert (runs.status == "FINISHED").all()
         assert draw(name, runs).stat().st_size > 0
         return runs, load_claim(name).finding

@@ -135,3 +135,8 @@ def test_the_approximant_degree_is_for_dnf_only():
 def test_a_hopeless_problem_is_refused_before_any_run(overrides):
     with pytest.raises(InputError):
         learning.check(compose(overrides.split()))
+
+
+def test_predictions_that_are_not_bits_are_refused():
+    with pytest.raises(InputError, match=r"predict\(X\) must hold bits"):
+        run("~learner +learner={_target_:sklearn.linear_model.LinearRegression}")
