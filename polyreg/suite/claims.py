@@ -54,7 +54,7 @@ def run_claim(
     keys: list[str] = []
     for part in compose([f"experiment={name}"])["claim"]["sweeps"]:
         words = " ".join(part.get(key, "") for key in dict.fromkeys(["default", effort])).split()
-        result = sweep([f"experiment={name}", *words, *overrides], config_dir)
+        result = sweep([f"experiment={name}", *words, *overrides], config_dir=config_dir)
         for line in failure_lines(result.failures):
             print(line, file=sys.stderr)
         keys += [job.key for job in result.jobs]

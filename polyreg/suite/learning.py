@@ -64,7 +64,7 @@ def run(config: Config) -> Metrics:
             measured = fit_by_queries(learner, problem)
         else:
             measured = _fit(learner, problem.examples(m, sampling), ordering)
-        errors.append(problem.true_error(hypothesis_of(learner), testing))
+        errors.append(problem.true_error(checked_predict(learner), testing))
         trials.append(measured | _error_metrics(errors[-1]))
 
     promise = guarantee(setting.learner, setting)
@@ -95,7 +95,7 @@ def seeded(template: Any, rng: np.random.Generator) -> Any:
     return learner
 
 
-def hypothesis_of(learner: Any) -> Hypothesis:
+def checked_predict(learner: Any) -> Hypothesis:
     """Its `predict`, checked: scores or signs would be measured as nonsense without a word."""
 
     def predict(points: Bits) -> Bits:
@@ -115,7 +115,7 @@ def _fit(learner: Any, examples: Examples, rng: np.random.Generator) -> dict[str
     learner.fit(*arguments)
     return {
         "fit_seconds": perf_counter() - started,
-        "train_error": examples.error(hypothesis_of(learner)),
+        "train_error": examples.error(checked_predict(learner)),
         **(learner.measurements() if is_ours else {}),
     }
 

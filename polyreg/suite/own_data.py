@@ -19,7 +19,7 @@ from polyreg.io.hypotheses import Hypothesis, ThresholdedPolynomial, hypothesis_
 from polyreg.learners.base import BitClassifier
 from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning import hypothesis_of, seeded
+from polyreg.suite.learning import checked_predict, seeded
 from polyreg.suite.setting import learner_of, stream
 
 DEFAULT_DEGREE = 2
@@ -75,7 +75,7 @@ def fit_and_test(learner: Any, training: Rows, test: Rows) -> dict[str, float]:
     started = perf_counter()
     learner.fit(*training)
     seconds = perf_counter() - started
-    mistakes = int(np.count_nonzero(hypothesis_of(learner)(test[0]) != test[1]))
+    mistakes = int(np.count_nonzero(checked_predict(learner)(test[0]) != test[1]))
     interval = binomtest(mistakes, len(test[1])).proportion_ci()
     majority = training[1].mean() >= 0.5
     return {
@@ -83,7 +83,7 @@ def fit_and_test(learner: Any, training: Rows, test: Rows) -> dict[str, float]:
         "test_error_lower": float(interval.low),
         "test_error_upper": float(interval.high),
         "baseline_error": float(np.mean(test[1] != majority)),
-        "train_error": float(np.mean(hypothesis_of(learner)(training[0]) != training[1])),
+        "train_error": float(np.mean(checked_predict(learner)(training[0]) != training[1])),
         "fit_seconds": seconds,
         "train_baseline_error": float(np.mean(training[1] != majority)),
         "examples": len(training[1]),
