@@ -22,8 +22,8 @@ tests the failure probability d = delta / (3 * 2^a).
 
 The three sum to delta. Keeping the estimates of at least 3t/4 then keeps every coefficient of size
 t, and none below t/2. A failed attempt doubles B and lowers the search's threshold, which ends the
-loop with probability 1. The tests take O(log(1/(t delta)) / t^2) queries whatever n is; only the
-search's spelling of sets costs a factor n.
+loop with probability 1 (or with a refusal, at the limits on memory). The tests take O(log(1/(t
+delta)) / t^2) queries whatever n is; only the search's spelling of sets costs a factor n.
 """
 
 from itertools import count
@@ -74,9 +74,9 @@ def certified_spectrum(
             break
         listed = Basis.of(signal.n, heavy_part(estimates, threshold / 4))
         bins = 2**attempt * max(16 / threshold**2, 8 * len(listed))
-        if signal.n <= log(SHIFTS * bins, 2):  # one round would cost as much as the whole cube
-            search.read_cube()
-        elif is_silent(signal, listed, threshold, bins, risk, rng):
+        if search.reads_cube_for(SHIFTS * bins):  # the cost of one round
+            continue
+        if is_silent(signal, listed, threshold, bins, risk, rng):
             estimates = _estimates(signal, listed, threshold / 4, delta / 3, rng)
             break
     return heavy_part(estimates, 3 * threshold / 4)

@@ -91,7 +91,7 @@ class GopalanKalaiKlivans(SparseSignLearner):
 
         search = SpectrumSearch(Signal(oracle.n, descent), rng)
         search.down_to(self.threshold)
-        heavy = heavy_part(search.coefficients, self.threshold / 2)
+        heavy = heavy_part(search.coefficients, 3 * self.threshold / 4)
         return projected(_plus(iterate, {S: rate * heavy[S] for S in heavy}), self.size)
 
 

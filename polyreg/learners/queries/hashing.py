@@ -18,11 +18,13 @@ import numpy as np
 from polyreg.cube.basis import Basis, Monomial
 from polyreg.cube.bits import Floats, Ints, Words
 from polyreg.cube.transforms import WALSH_HADAMARD, transform_in_place
+from polyreg.errors import InputError
 from polyreg.learners.queries.parities import Parities
 from polyreg.learners.queries.signals import Signal, monomials
 from polyreg.problems.oracles import batches, random_words
 
 BATCH_WORDS = 2**18  # points are made this many words at a time
+MAX_BINS = 2**23
 TRIAL_SHIFTS = 12  # show which bins are lone
 
 
@@ -30,6 +32,11 @@ class Hash:
     """A fresh hash of a signal's spectrum, into the least power of two that is at least `bins`."""
 
     def __init__(self, signal: Signal, bins: float, rng: np.random.Generator) -> None:
+        if bins > MAX_BINS:
+            raise InputError(
+                f"the threshold is too small for this function: it takes {bins:,.0f} bins, and "
+                f"the limit is {MAX_BINS:,}"
+            )
         self._signal, self._rng = signal, rng
         self._directions = random_words(ceil(log2(max(1, bins))), signal.n, rng)
         self.bins: int = 2 ** len(self._directions)
@@ -37,9 +44,8 @@ class Hash:
 
     def bins_of(self, basis: Basis) -> Ints:
         """The bin of each set."""
-        bits = len(self._directions)
-        is_odd = Parities(basis, self._directions).tile(slice(None), slice(0, bits)) < 0
-        return np.asarray(is_odd @ 2 ** np.arange(bits), np.int64)
+        is_odd = Parities(basis, self._directions).at(slice(None)) < 0
+        return np.asarray(is_odd @ 2 ** np.arange(is_odd.shape[1]), np.int64)
 
     def sums(self, shifts: Words) -> Floats:
         """U_p, one row for each shift p."""
@@ -58,8 +64,10 @@ class Hash:
 
     def weights(self, shifts: int) -> Floats:
         """Estimate each bin's weight from so many random shifts."""
-        weights: Floats = np.square(self.sums(self._random_points(shifts))).mean(axis=0)
-        return weights
+        points, total = self._random_points(shifts), np.zeros(self.bins)
+        for rows in batches(shifts, BATCH_WORDS // self.bins):
+            total += np.square(self.sums(points[rows])).sum(axis=0)
+        return total / shifts
 
     def lone_bins(self, smallest: float) -> tuple[Ints, float]:
         """The bins whose size hardly varies with the shift and is not small, and their weight."""

@@ -21,7 +21,7 @@ from polyreg.problems.oracles import MAX_HELD_WORDS, batches, random_words
 KEPT_ERRORS = 3  # a set stays while its coefficient is this many standard errors
 CLEAR_ERRORS = 5  # no chance correlation is this large
 POINTS_PER_SET = 5  # at least, which keeps the normal equations close to the identity
-MAX_SINGLES = 128
+SHORT = 12  # variables
 TILE_ENTRIES = 2**18
 MAX_ENTRIES = 2**32  # points times sets
 
@@ -60,18 +60,17 @@ class Regression:
         words = random_words(size - len(self), self._signal.n, self._rng)
         self._words = np.concatenate([self._words, words])
         self._targets = np.concatenate([self._targets, self._signal.at(words)])
-        self._improve(terms(self.polynomial))
+        self._improve(self.polynomial)
 
     def polish(self) -> None:
         """Fit on while that halves the variance: to rounding, if the sets are all there are."""
         before = np.inf
         while self.variance < before / 2:
             before = self.variance
-            self._improve(terms(self.polynomial))
+            self._improve(self.polynomial)
 
-    def _improve(self, start: Spectrum) -> None:
+    def _improve(self, guess: Polynomial) -> None:
         """Improve these coefficients by two steps of conjugate gradients: about one digit."""
-        guess = Polynomial.of_parities(self._signal.n, start)
         design, sets = Parities(guess.basis, self._words), len(guess.basis)
         gram = LinearOperator((sets, sets), lambda v: design.sums(design.values(v)), dtype=float)
         gradient = design.sums(self._targets - design.values(guess.weights))
@@ -85,22 +84,27 @@ class Regression:
 
         Coefficients under `smallest` are left out.
         """
-        seeds = [*proposals]
+        fresh = [*proposals]
         while True:
             variance, error = self.variance, self.standard_error
             size = max(smallest, KEPT_ERRORS * error)
             before = terms(self.polynomial)
             kept = {S: weight for S, weight in before.items() if abs(weight) >= size or not S}
-            # Where two branches of a tree cancel on {i}, they add up on some {i, j}.
-            singles = [(j,) for j in self.polynomial.basis.variables[:MAX_SINGLES].tolist()]
-            found = self._supported(Basis.of(self._signal.n, [*kept, *singles, *seeds]), smallest)
+            found = self._supported(self._seeds(kept, fresh), smallest)
             if (found | kept).keys() == before.keys():
                 return
-            self._improve(found | kept)
-            gain = variance - self.variance
+            self._improve(Polynomial.of_parities(self._signal.n, found | kept))
             is_clear = any(abs(weight) >= CLEAR_ERRORS * error for weight in found.values())
-            if gain <= (error**2 if is_clear else variance / 20):
+            if variance - self.variance <= (error**2 if is_clear else variance / 20):
                 return
+            fresh = [*found]
+
+    def _seeds(self, kept: Spectrum, fresh: list[Monomial]) -> Basis:
+        """Where to look for neighbours: at short sets every time, and at long ones once."""
+        short = [S for S in kept if len(S) <= SHORT]
+        # Where two branches of a tree cancel on {i}, they add up on some {i, j}.
+        singles = {(j,) for S in short for j in S}
+        return Basis.of(self._signal.n, [*short, *singles, *fresh])
 
     def _supported(self, seeds: Basis, smallest: float) -> Spectrum:
         """The sets within one variable of a seed that correlate with the residual beyond chance."""
@@ -126,5 +130,5 @@ class Regression:
             factors = unpack(self._words[rows], n + 1).astype(np.float32)  # the last bit is 0
             factors -= 0.5
             factors *= (-2 * self._residuals[rows, None]).astype(np.float32)
-            sums += design.tile(slice(None), rows).astype(np.float32) @ factors
+            sums += design.at(rows) @ factors
         return sums / len(self)

@@ -1,13 +1,13 @@
 """Real functions on the cube that can be asked for any value, and sparse sums of parities."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from polyreg.cube.basis import Monomial
-from polyreg.cube.bits import Bits, Floats, Words, unpack
+from polyreg.cube.bits import Bits, Floats, Words
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.transforms import walsh_hadamard
 from polyreg.learners.queries.parities import Parities
@@ -31,13 +31,10 @@ class Signal:
     def minus(self, polynomial: Polynomial) -> "Signal":
         return Signal(self.n, lambda words: self.at(words) - values(polynomial, words))
 
-    def exact_spectrum(self, threshold: float) -> Spectrum:
-        """The coefficients of at least this size, from all 2^n values."""
+    def exact_spectrum(self) -> Floats:
+        """All 2^n coefficients, from all 2^n values."""
         cube = np.arange(2**self.n, dtype=np.uint64)[:, None]
-        coefficients = walsh_hadamard(self.at(cube)) / len(cube)
-        heavy = np.abs(coefficients) >= threshold
-        sets = monomials(unpack(cube[heavy], self.n))
-        return dict(zip(sets, coefficients[heavy].tolist(), strict=True))
+        return walsh_hadamard(self.at(cube)) / len(cube)
 
 
 def signs(labels: Bits) -> Floats:
@@ -58,5 +55,5 @@ def terms(polynomial: Polynomial) -> Spectrum:
 
 def heavy_part(spectrum: Mapping[Monomial, float], threshold: float) -> Spectrum:
     """The coefficients of at least this size, the largest first."""
-    heavy: Iterable[Monomial] = (S for S in spectrum if abs(spectrum[S]) >= threshold)
+    heavy = (S for S in spectrum if abs(spectrum[S]) >= threshold)
     return {S: spectrum[S] for S in sorted(heavy, key=lambda S: -abs(spectrum[S]))}

@@ -9,23 +9,26 @@ few coefficients and little noise is cheap, and neither its degree nor its noise
 `goldreich_levin` adds a proof.
 """
 
-from math import ceil
+from math import ceil, log2
 
 import numpy as np
 
 from polyreg.checks import number_between
+from polyreg.cube.bits import Floats, unpack
 from polyreg.errors import InputError
 from polyreg.learners.queries.hashing import Hash
 from polyreg.learners.queries.regression import Regression
-from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, terms
+from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, monomials, terms
 from polyreg.problems.oracles import Oracle
 from polyreg.problems.problem import Hypothesis
 
 RandomState = int | np.random.Generator | None
 
 MIN_THRESHOLD = 1e-4
+MAX_CUBE_BITS = 25
 FIRST_POINTS = 128
 GROWTH = 1.3  # of the regression's sample
+SMALLEST = 1 / 3  # of the threshold: the fit leaves smaller coefficients out
 DECIDING_ERRORS = 4  # standard errors between an estimate and a value that it rules out
 
 
@@ -66,24 +69,28 @@ class SpectrumSearch:
         self._signal, self._rng = signal, rng
         self._fit = Regression(signal, rng)
         self._hashed = 0  # the most bins that a growing sample has tried
+        self._exact: Floats | None = None
         self.coefficients: Spectrum = {}  # every set in hand, small ones too
-        self.is_exact = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self._exact is not None
 
     def down_to(self, threshold: float) -> None:
         """Find the coefficients of at least this size."""
         fit, effort = self._fit, 1
         while not self._is_resolved(threshold) and self._grow():
-            fit.climb(threshold / 8)
+            fit.climb(SMALLEST * threshold)
             self._hash_cheaply(threshold)
         while not self.is_exact and (missing := self._missing_weight(threshold, effort)):
             before = fit.polynomial.basis
             if not self._grow():
                 break
-            fit.climb(threshold / 8)
+            fit.climb(SMALLEST * threshold)
             is_stuck = fit.weight_beyond(before) < missing / 4
             if is_stuck and not self._hash_until_lone(threshold, missing, effort):
                 effort *= 2
-        self._publish()
+        self._publish(threshold)
 
     def decide(self, threshold: float) -> None:
         """Query until each estimate rules out a size of threshold, or one of threshold / 2."""
@@ -96,12 +103,22 @@ class SpectrumSearch:
         if not self.is_exact and is_open():
             while self._grow() and is_open():
                 pass
-            self._publish()
+            self._publish(threshold)
 
-    def _publish(self) -> None:
-        if not self.is_exact:
+    def reads_cube_for(self, queries: float) -> bool:
+        """Read the whole cube if it is small, and costs no more queries than this."""
+        if self._signal.n <= min(MAX_CUBE_BITS, log2(queries)):
+            self._exact = self._signal.exact_spectrum()
+        return self.is_exact
+
+    def _publish(self, threshold: float) -> None:
+        if self._exact is None:
             self._fit.polish()
             self.coefficients = terms(self._fit.polynomial)
+        else:
+            heavy = np.flatnonzero(np.abs(self._exact) >= SMALLEST * threshold)
+            sets = monomials(unpack(heavy.astype(np.uint64)[:, None], self._signal.n))
+            self.coefficients = dict(zip(sets, self._exact[heavy].tolist(), strict=True))
 
     def _is_resolved(self, threshold: float) -> bool:
         """Whether the sample shows events of mass threshold / 2, and coefficients of that size."""
@@ -111,14 +128,9 @@ class SpectrumSearch:
     def _grow(self) -> bool:
         """Enlarge the sample and return True, or read the whole cube if that is about as cheap."""
         size = max(FIRST_POINTS, ceil(GROWTH * len(self._fit)))
-        if self._signal.n > (2 * size).bit_length() - 1:
+        if not (self.is_exact or self.reads_cube_for(2 * size)):
             self._fit.grow_to(size)
-        elif not self.is_exact:
-            self.read_cube()
         return not self.is_exact
-
-    def read_cube(self) -> None:
-        self.coefficients, self.is_exact = self._signal.exact_spectrum(MIN_THRESHOLD / 8), True
 
     def _hash(self, bins: float) -> Hash:
         return Hash(self._signal.minus(self._fit.polynomial), bins, self._rng)
@@ -146,7 +158,7 @@ class SpectrumSearch:
         lone, weight = hashed.lone_bins(threshold / 2)
         if weight <= worthwhile:
             return False
-        self._fit.climb(threshold / 8, hashed.spell(lone))
+        self._fit.climb(SMALLEST * threshold, hashed.spell(lone))
         return self._fit.weight_beyond(before) > weight / 4
 
     def _missing_weight(self, threshold: float, effort: int) -> float:

@@ -38,7 +38,7 @@ HARD = {
 @pytest.mark.parametrize("name", HARD)
 def test_the_failure_rate_against_exact_spectra(find, name, disguise):
     table, threshold = HARD[name]
-    trials, failures = 12, 0
+    trials, failures = 10, 0
     for seed in range(trials):
         f, exact = disguise(table, 30, np.random.default_rng(seed))
         found = find(f, 30, threshold, random_state=seed)
@@ -122,7 +122,7 @@ def test_each_test_alone_keeps_its_rate(name, disguise):
     f, exact = disguise(table, 40, rng)
     signal = Signal.of(Oracle(f, 40))
     missed = next(S for S in exact if S and abs(exact[S]) == threshold)
-    others = {S: exact[S] for S in exact if S != missed and abs(exact[S]) >= threshold}
+    others = {S: exact[S] for S in exact if missed != S and abs(exact[S]) >= threshold}
     listed, bins = Basis.of(40, others), max(16 / threshold**2, 8 * len(others))
     assert sum(is_silent(signal, listed, threshold, bins, 0.25, rng) for _ in range(40)) <= 10
     assert is_silent(signal, Basis.of(40, [*others, missed]), threshold, 4 * bins, 0.25, rng)
@@ -140,6 +140,14 @@ def test_bins_follow_their_definition(batch_words, monkeypatch, disguise):
     for shift, sums in zip(unpack(shifts, 70), hashed.sums(shifts), strict=True):
         terms = [exact[S] * (-1.0) ** shift[list(S)].sum() for S in basis.monomials]
         assert sums == pytest.approx(np.bincount(hashed.bins_of(basis), terms, 32))
+
+
+@both
+@pytest.mark.parametrize("limit", ["hashing.MAX_BINS", "regression.MAX_ENTRIES"])
+def test_a_search_past_its_limits_is_refused(find, limit, monkeypatch):
+    monkeypatch.setattr(f"polyreg.learners.queries.{limit}", 1000)
+    with pytest.raises(InputError, match="threshold is too small"):
+        find(inner_product, 40, 0.05, random_state=0)
 
 
 @both

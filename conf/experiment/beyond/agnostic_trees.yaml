@@ -1,0 +1,22 @@
+# @package _global_
+name: beyond/agnostic_trees
+n: 12
+
+hydra:
+  sweeper:
+    params:
+      noise: boundary,subcube,rival
+      noise.rate: 0.1
+      learner.threshold: 0.25,0.125,0.0625
+      seed: range(6)
+
+claim:
+  _target_: polyreg.experiments.beyond.agnostic_trees.CLAIM
+  order: 270
+  sweeps:
+    - default: learner=kushilevitz_mansour
+      quick: n=9 noise=subcube learner.threshold=0.25,0.125 seed=range(2)
+      full: n=14 seed=range(30)
+    - default: learner=gopalan_kalai_klivans learner.size=8 learner.steps=10
+      quick: n=9 noise=subcube learner.threshold=0.25,0.125 seed=range(2)
+      full: n=14 learner.steps=20 seed=range(30)

@@ -1,0 +1,30 @@
+# @package _global_
+defaults:
+  - override /noise: none
+  - override /learner: null
+
+name: lecture/cor_5_5
+part: 1 # 1 learns from examples, and 2 from queries
+n: 11 # the concept is drawn on so many bits, where its spectrum and every error are exact
+bits: 40 # part 2 hides those among so many
+m: null # Theorem 5.4's
+delta: 0.2
+trials: 14 # with no failure, 14 show a failure rate of at most 0.2
+opt_time_limit: null
+
+runner:
+  _target_: polyreg.experiments.lecture.cor_5_5.run
+
+claim:
+  _target_: polyreg.experiments.lecture.cor_5_5.CLAIM
+  order: 400
+  sweeps:
+    - default: part=1,2 concept=dnf concept.terms=4 concept.width=3 epsilon=0.05,0.1,0.2
+      quick: n=8 epsilon=0.2
+      full: n=13 trials=60
+    - default: part=1,2 concept=majority concept.k=9 epsilon=0.1,0.2,0.3
+      quick: concept.k=3 epsilon=0.2
+      full: concept.k=11 trials=60
+    - default: part=2 concept=parity concept.k=8 bits=25,100,400,1600
+      quick: bits=25,100
+      full: bits=25,100,400,1600,6400 trials=60
