@@ -18,6 +18,11 @@ Term = tuple[Literal, ...]
 MAX_TERMS = 100_000
 
 
+def literal_name(literal: Literal, names: Sequence[str]) -> str:
+    variable, value = literal
+    return names[variable] if value else f"not {names[variable]}"
+
+
 def satisfies(points: Bits, term: Term) -> Bits:
     """1 at the points where every literal of the term is true."""
     true = np.ones(len(points), bool)
@@ -48,7 +53,7 @@ class DNF(Concept):
 
     def format(self, names: Sequence[str]) -> str:
         def conjunction(term: Term) -> str:
-            literals = (names[j] if value else f"not {names[j]}" for j, value in term)
+            literals = (literal_name(literal, names) for literal in term)
             return f"({' and '.join(literals)})" if term else "true"
 
         return " or ".join(map(conjunction, self.terms)) or "false"

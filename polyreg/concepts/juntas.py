@@ -25,6 +25,9 @@ class Junta(Concept):
         if len(self.table) != 2 ** len(variables):
             raise InputError(f"a table of {len(self.table)} values is not one of {variables}")
 
+    def __repr__(self) -> str:
+        return f"Junta({self._variables}, {np.array2string(self.table, separator=', ')})"
+
     @classmethod
     def planted(cls, table: Bits, n: int, rng: np.random.Generator) -> Self:
         """The function with this truth table, on random variables among n."""

@@ -1,7 +1,5 @@
 """Classes with one shape of concept, placed on any literals of distinct variables."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from polyreg.checks import whole_number
@@ -26,7 +24,3 @@ class OnLiterals(ConceptClass):
     def check(self, n: int) -> None:
         if whole_number("n", n, 1) < self.k:
             raise InputError(f"the concept reads {self.k} variables, but n = {n}")
-
-
-def literal_names(literals: Term, names: Sequence[str]) -> list[str]:
-    return [names[j] if value else f"not {names[j]}" for j, value in literals]

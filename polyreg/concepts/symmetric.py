@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyreg.concepts.base import Concept
-from polyreg.concepts.dnf import Term
-from polyreg.concepts.literals import OnLiterals, literal_names
+from polyreg.concepts.dnf import Term, literal_name
+from polyreg.concepts.literals import OnLiterals
 from polyreg.cube.bits import Bits, Ints
 
 
@@ -25,7 +25,8 @@ class _OfCount(Concept):
         return counts
 
     def format(self, names: Sequence[str]) -> str:
-        return f"{type(self).__name__.lower()}({', '.join(literal_names(self.literals, names))})"
+        inputs = ", ".join(literal_name(literal, names) for literal in self.literals)
+        return f"{type(self).__name__.lower()}({inputs})"
 
 
 class Parity(_OfCount):

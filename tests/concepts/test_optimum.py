@@ -171,3 +171,8 @@ def test_a_search_too_large_needs_a_time_limit():
 def test_a_bad_time_limit_is_refused(limit):
     with pytest.raises(InputError, match="time_limit"):
         Juntas(1).optimum([[0]], [1], time_limit=limit)
+
+
+def test_an_optimum_shows_its_concept():
+    best = Juntas(1).optimum([[0, 0], [0, 1], [1, 1]], [0, 1, 1])
+    assert repr(best) == "Optimum(lower=0.0, upper=0.0, concept=Junta((1,), [0, 1]))"
