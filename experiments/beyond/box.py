@@ -9,8 +9,7 @@ from polyreg.plotting.style import panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.verdicts import SIGNIFICANCE, Verdict, all_of, always, setting_columns
 
-from ..ding.prop_3_remark import PROGRAMS
-from ..ding.prop_10 import CLASSES
+from ..ding.figures import CLASSES, PROGRAMS
 
 SAME = 0.01  # true errors this close count as equal
 WITHIN, OUTSIDE = "target within the basis", "target outside the basis"
@@ -90,8 +89,8 @@ CLAIM = Claim(
     title="The box: boxed against unboxed regression",
     statement="Take Proposition 10's number of examples, random noise and the best threshold. If "
     f"the target is a polynomial over the basis, the box changes the true error by at most {SAME}. "
-    "If the target is a random DNF formula of higher degree, the box raises the error by more "
-    "than that more often than it lowers it so.",
+    "If the target is a random DNF formula of higher degree, the box hurts more often than it "
+    f"helps, counting only changes above {SAME}.",
     method="The boxed and the unboxed learner see the same examples. The first part must hold on "
     "every problem. The second is judged by a one-sided sign test at 5%. A band spans the seeds.",
     judge=judge,

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from polyreg.checks import number_between, whole_number
 from polyreg.cube.bits import all_points
 from polyreg.errors import InputError
-from polyreg.plotting.curves import bound, curve
+from polyreg.plotting.curves import bound, curve, log_scale
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.solvers.minimax import approximate_degree
 from polyreg.solvers.quotient import MAX_BITS
@@ -78,8 +78,8 @@ def _crossings(terms: int, epsilon: float, runs: pd.DataFrame) -> dict[str, obje
     return {
         "s": terms,
         "ε": epsilon,
-        "constructed": f"over {MAX_WIDTH:,}" if pd.isna(first) else f"{first:,.0f}",
-        "printed": f"{floor((runs.printed**2 / runs.n).mean()) + 1:,}",
+        "first n, constructed": f"over {MAX_WIDTH:,}" if pd.isna(first) else f"{first:,.0f}",
+        "first n, printed": f"{floor((runs.printed**2 / runs.n).mean()) + 1:,}",
     }
 
 
@@ -94,7 +94,8 @@ def figure(runs: pd.DataFrame) -> Figure:
                 curve(axes, shown, "n", column, series, label=label, markersize=3.5)
         ends = [shown.n.min(), shown.n.max()]
         bound(axes, ends, ends, "n, which is always enough")
-        axes.set(xscale="log", yscale="log", xlabel="bits n", title=f"s = {terms} terms")
+        axes.set(xlabel="bits n", title=f"s = {terms} terms")
+        log_scale(axes, "xy")
     row[0].set_ylabel("degree")
     picture.suptitle(f"Degree for pointwise error {error:g}")
     shared_legend(picture, columns=min(3, len(groups)))

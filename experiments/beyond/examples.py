@@ -9,10 +9,11 @@ from polyreg.plotting.style import panels, shared_legend
 from polyreg.suite import learning
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
+from polyreg.suite.verdicts import Verdict
 from polyreg.theory.ding import agnostic_examples
 
-from ..ding.fits import l1_setting
+from ..ding.fits import basis_holds_class, l1_setting
+from ..ding.tally import aiming_at_opt, tally
 
 ENOUGH = 25  # examples a monomial
 
@@ -24,7 +25,12 @@ def check(config: Config) -> None:
 def run(config: Config) -> Metrics:
     monomials = _monomials(config)
     asked = agnostic_examples(monomials - 1, config["epsilon"], config["delta"])
-    return {**learning.run(_with_m(config)), "monomials": monomials, "asked": asked}
+    return {
+        **learning.run(_with_m(config)),
+        "monomials": monomials,
+        "asked": asked,
+        "within_basis": float(basis_holds_class(l1_setting(config))),
+    }
 
 
 def _monomials(config: Config) -> int:
@@ -41,18 +47,19 @@ def _with_m(config: Config) -> Config:
 
 
 def judge(runs: pd.DataFrame) -> Finding:
-    covered = runs[runs.examples >= ENOUGH * runs.monomials]
+    covered = aiming_at_opt(
+        runs[(runs.examples >= ENOUGH * runs.monomials) & (runs.within_basis == 1)]
+    )
     if covered.empty:
-        return Finding(Verdict.INCONCLUSIVE, f"No run has {ENOUGH} examples a monomial.")
-    cells = failure_cells(covered, [*setting_columns(covered), "examples"])
+        return Finding(Verdict.INCONCLUSIVE, "No run meets the statement's premises.")
+    verdict, summary = tally(covered, "examples")
     summary = (
-        f"With {ENOUGH} or more examples a monomial, {cells.failures.sum():,} of "
-        f"{cells.trials.sum():,} trials in {len(cells)} cells erred more than opt + ε. "
+        f"With {ENOUGH} or more examples a monomial, {summary} "
         f"Proposition 10 asks for at least {(runs.asked / runs.monomials).min():,.0f} a monomial."
     )
     table = _needed(runs).assign(ratio=lambda rows: (rows.asked / rows.examples).round())
     names = {"monomials": "N", "examples": "m enough in the trials", "asked": "m of Proposition 10"}
-    return Finding(with_confidence(cells), summary, table.rename(columns=names))
+    return Finding(verdict, summary, table.rename(columns=names))
 
 
 def _rates(runs: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from polyreg.checks import number_between
 from polyreg.concepts.polynomials import BooleanPolynomials
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
-from polyreg.learners.base import BitClassifier
+from polyreg.learners.l1_polynomial import L1PolynomialClassifier
+from polyreg.learners.least_squares import LeastSquaresClassifier
 from polyreg.plotting.curves import bound, curve
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.solvers.l1 import ACCURACY
@@ -16,9 +17,10 @@ from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.components import build
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import Setting
-from polyreg.suite.verdicts import all_of, always
+from polyreg.suite.verdicts import Verdict, all_of, always
 
-from ..ding.prop_10 import dots
+from ..ding.figures import dots
+from ..ding.fits import fit_merged
 
 LEARNERS = {"best_t": "L1", "least_squares": "least squares"}
 ANCHOR = 100  # the weight that holds p near 0 and 1
@@ -37,11 +39,16 @@ def lever_distribution(lever: float) -> Sample:
 def check(config: Config) -> None:
     if "lever" in config:
         number_between("lever", config["lever"])
-        build("learner", config["learner"]).check(5)
-        return
-    setting = Setting.of(config)
-    if setting.marginal.support_size is None or not isinstance(setting.learner, BitClassifier):
-        raise InputError("this study needs a support that can be listed, and a learner of polyreg")
+        if config["learner"].get("degree") != 1:
+            raise InputError("the lever distribution is fitted with learner.degree=1")
+        learner = build("learner", config["learner"])
+    else:
+        setting = Setting.of(config)
+        if setting.marginal.support_size is None:
+            raise InputError("this study needs inputs that can be listed; try a smaller n")
+        learner = setting.learner
+    if not isinstance(learner, L1PolynomialClassifier | LeastSquaresClassifier):
+        raise InputError("this study compares learner=best_t with learner=least_squares")
 
 
 def run(config: Config) -> Metrics:
@@ -56,8 +63,7 @@ def run(config: Config) -> Metrics:
         assert listed is not None
         population, low, high = listed, opt.low, opt.high
         learner, needed = setting.learner, setting.concept_class.max_degree(setting.n)
-    points, labels = np.tile(population.points, (2, 1)), np.repeat([0, 1], len(population))
-    learner.fit(points, labels, np.concatenate([population.zeros, population.ones]))
+    fit_merged(learner, population)
     return {
         "true_error": population.error(learner.predict(population.points)),
         "opt_lower": low,
@@ -75,6 +81,8 @@ def _parts(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 def judge(runs: pd.DataFrame) -> Finding:
     covered = runs[(runs.premises_met == 1) & (runs.opt_lower == runs.opt_upper)]
     l1, squares = (covered[covered.learner == name] for name in LEARNERS)
+    if l1.empty and squares.empty:
+        return Finding(Verdict.INCONCLUSIVE, "No run meets the premises with an exact opt.")
     attacked, levered = _parts(squares)
     stated = levered[levered.lever.between(0, LONGEST_LEVER, inclusive="right")]
     verdict = all_of(
@@ -91,6 +99,8 @@ def judge(runs: pd.DataFrame) -> Finding:
     )
     if len(levered):
         summary += f" There it reached {levered.ratio.max():.3f} opt."
+    if bracketed := (runs.opt_lower < runs.opt_upper).sum():
+        summary += f" In {bracketed:,} other runs opt is only bracketed, so they are not judged."
     attacks = _parts(covered)[0]
     if attacks.learner.nunique() < 2:
         return Finding(verdict, summary)
@@ -99,7 +109,7 @@ def judge(runs: pd.DataFrame) -> Finding:
     summary += (
         " Against the adversaries the mean error was "
         + " and ".join(f"{error:.3f} for {name}" for name, error in means.items())
-        + ". The table gives means too."
+        + ". The table gives the mean for each adversary."
     )
     table.insert(0, "opt", attacks.groupby("noise").opt_upper.mean())
     return Finding(verdict, summary, table.rename_axis(index="adversary").round(4).reset_index())
@@ -118,7 +128,7 @@ def figure(runs: pd.DataFrame) -> Figure:
         curve(right, levered[levered.learner == learner], "lever", "ratio", series, label=name)
     opt = np.array([0, runs.opt_upper.max()])
     bound(left, opt, opt, "opt")
-    left.set(xlabel="opt", ylabel="true error", title="Four adversaries")
+    left.set(xlabel="opt", ylabel="true error", title="Adversaries")
     right.set(xlabel="weight c of the far points", ylabel="true error / opt")
     right.set_title("The lever distribution")
     picture.suptitle("L1 against least squares, each with its best threshold")
@@ -145,6 +155,7 @@ CLAIM = Claim(
         "The residual is orthogonal to p − f, so the mass-weighted sum of u² where f is right "
         "equals that of u(1 − u) where f is wrong, which is at most opt/4. Where f is right, a "
         "mistake at t = 1/2 needs u ≥ 1/2, so those mistakes weigh at most opt.",
+        "L1 has the better guarantee, which need not mean the lower error on a given problem.",
         "An error below opt is possible: the sign of a polynomial need not be in the class.",
     ),
 )

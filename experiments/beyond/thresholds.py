@@ -10,7 +10,7 @@ from polyreg.problems.opt import ROUNDING
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.verdicts import all_of, always, setting_columns
 
-from ..ding.prop_10 import LEARNERS
+from ..ding.figures import LEARNERS
 from .box import SAME
 
 FACTOR, LEAST_BITS = 1.9, 50
@@ -48,8 +48,10 @@ def judge(runs: pd.DataFrame) -> Finding:
             f"{spreads.max():.4f}."
         )
     parts = [half_ratios >= FACTOR, other_ratios <= 1 + ROUNDING, spreads <= SAME]
-    summary = " ".join(sentences) or "Too few of the runs meet the premises."
-    return Finding(all_of(map(always, parts)), summary, _table(rings) if len(rings) else None)
+    if any(part.empty for part in parts):
+        sentences.append("A part of the statement has no runs within its premises.")
+    table = _table(rings) if len(rings) else None
+    return Finding(all_of(map(always, parts)), " ".join(sentences), table)
 
 
 def _table(rings: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +91,8 @@ CLAIM = Claim(
     method="The learners see the same examples, and true errors and opt are exact. opt is over the "
     "Boolean polynomials of the fit's degree; a halfspace may beat them all. The middle panel, "
     "which is not judged, shows the gap on a natural problem: whether at least two of 12 "
-    "independent rare bits are 1, with 5% noise. A band spans the seeds.",
+    "independent rare bits are 1, with 5% noise. The best t also drops the box, so its lead over "
+    "the sampled t need not come from the threshold. A band spans the seeds.",
     judge=judge,
     figure=figure,
     notes=(

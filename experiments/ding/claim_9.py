@@ -85,8 +85,8 @@ def _worst_cases(runs: pd.DataFrame) -> pd.DataFrame:
         "m": worst.m,
         "worst opt": worst["mean"] / worst.m,
         "failure probability": worst["tail"],
-        "over δ": worst.ratio,
-        "corrected, over δ": worst.corrected_tail / worst.delta,
+        "that / δ": worst.ratio,
+        "corrected / δ": worst.corrected_tail / worst.delta,
     }
     return pd.DataFrame(columns)
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from sklearn.base import clone
 
 from polyreg.checks import whole_number
+from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
+from polyreg.learners.base import BitClassifier
 from polyreg.learners.l1_polynomial import L1PolynomialClassifier
 from polyreg.learners.thresholds import threshold_errors
 from polyreg.problems.problem import Hypothesis, Problem
-from polyreg.solvers.l1 import ACCURACY
+from polyreg.solvers.l1 import ACCURACY, solve_l1
 from polyreg.suite import learning
-from polyreg.suite.guarantees import guarantee
+from polyreg.suite.guarantees import spans
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import Setting, opt_time_limit, stream
 
@@ -62,9 +62,25 @@ def l1_setting(config: Config) -> Setting:
     return setting
 
 
+def basis_holds_class(setting: Setting) -> bool:
+    return spans(setting.learner.basis_for(setting.n), setting.concept_class.max_degree(setting.n))
+
+
 def check(config: Config) -> None:
     l1_setting(config)
     learning.check(config)
+
+
+def fit_merged(learner: BitClassifier, sample: Sample) -> None:
+    """Rows of weight 0 name both labels, so that p rises towards 1 whichever were seen."""
+    X, y = np.tile(sample.points, (2, 1)), np.repeat([0, 1], len(sample))
+    learner.fit(X, y, np.append(sample.zeros, sample.ones))
+
+
+def mean_distance(concept: Hypothesis, sample: Sample, basis: Basis) -> float:
+    """The least mean of |p - concept|: L1 regression on the concept's own labels."""
+    clean = Sample.of(sample.points, concept(sample.points), sample.zeros + sample.ones)
+    return solve_l1(clean, basis, box=False).objective
 
 
 def fits(
@@ -76,9 +92,7 @@ def fits(
     for _ in range(int(config["trials"])):
         examples = problem.examples(m, sampling)
         sample = Sample.of(examples.X, examples.y, examples.counts)
-        # Rows of weight 0 name both labels, so that p rises towards 1 whichever were seen.
-        X, y = np.tile(sample.points, (2, 1)), np.repeat([0, 1], len(sample))
-        learner.fit(X, y, np.append(sample.zeros, sample.ones))
+        fit_merged(learner, sample)
         yield Fit(
             sample,
             learner.polynomial_(sample.points),
@@ -96,10 +110,9 @@ def worst_sample(config: Config, measure: Callable[[Fit, float], Metrics], by: s
     for fit in fits(config, problem, setting.learner, m):
         mu = fit.error_of(best)
         trials.append({"mu": mu, "loss": fit.loss, **measure(fit, mu)})
-    any_threshold = clone(setting.learner).set_params(threshold="best")
     return {
         **max(trials, key=lambda trial: (round(trial[by], 9), trial["mu"])),
-        "premises_met": float(guarantee(any_threshold, setting).applies),
+        "premises_met": float(basis_holds_class(setting)),
         "examples": m,
     }
 
@@ -111,7 +124,3 @@ def _best_concept(problem: Problem, time_limit: float | None) -> Hypothesis:
     if problem.population is None:
         raise InputError("the best concept can be found only where the inputs can be listed")
     return problem.concept_class.optimum_on(problem.population, time_limit).concept
-
-
-def family(runs: pd.DataFrame) -> pd.Series:
-    return (runs.marginal == "ring").map({True: "rings", False: "noisy polynomials"})

@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyreg.plotting.curves import bound, curve
-from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.plotting.style import panels, shared_legend
 from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with_confidence
+from polyreg.suite.verdicts import Verdict
 
-CLASSES = {"polynomial": "Boolean polynomials", "dnf": "DNF formulas", "tree": "Decision trees"}
-LEARNERS = {"half_t": "t = 1/2", "sampled_t": "sampled t", "best_t": "best t, no box"}
+from .figures import CLASSES, LEARNERS, dots
+from .tally import tally
+
 ADVERSARIES = ("boundary", "subcube", "rival", "search")
 
 
@@ -22,24 +23,19 @@ def judge(runs: pd.DataFrame) -> Finding:
     covered = runs[runs.premises_met == 1]
     if covered.empty:
         return Finding(Verdict.INCONCLUSIVE, "No run meets the proposition's premises.")
-    cell = setting_columns(covered)
-    cells = failure_cells(covered, cell)
-    is_easy = covered.baseline_error <= covered.bound
-    easy_cells = len(covered[is_easy].drop_duplicates(cell))
-    summary = (
-        f"{cells.failures.sum():,} of {cells.trials.sum():,} trials in {len(cells)} cells broke "
-        f"the bound, at sample sizes from {covered.examples.min():,.0f} to "
-        f"{covered.examples.max():,.0f}. No cell's failure rate has an upper limit above "
-        f"{cells.upper.max():.4f}. Cells where a constant meets the bound too, on some seed: "
-        f"{easy_cells}. The {len(runs) - len(covered):,} runs outside the premises are "
-        f"not judged.{_on_hard_runs(covered)}"
+    verdict, summary = tally(covered)
+    summary += (
+        f" The sample sizes run from {covered.examples.min():,.0f} to "
+        f"{covered.examples.max():,.0f}. The {len(runs) - len(covered):,} runs outside the "
+        f"premises are not judged.{_on_hard_runs(covered)}"
     )
-    return Finding(with_confidence(cells), summary, _by_learner(runs))
+    return Finding(verdict, summary, _by_learner(runs))
 
 
 def _by_learner(runs: pd.DataFrame) -> pd.DataFrame:
     table = runs.assign(
         premises=np.where(runs.premises_met == 1, "met", "not met"),
+        learner=runs.learner.replace(LEARNERS),
         excess=(runs.worst_true_error - runs.opt_lower).round(9),
     )
     columns = {
@@ -85,12 +81,6 @@ def figure(runs: pd.DataFrame) -> Figure:
     return picture
 
 
-def dots(axes: Axes, runs: pd.DataFrame, series: int, **look: Any) -> None:
-    """Each run's true error against its opt."""
-    style = MARKERS[series % len(MARKERS)]
-    axes.plot(runs.opt_upper, runs.true_error, style, color=COLOURS[series % len(COLOURS)], **look)
-
-
 def _draw_panel(axes: Axes, runs: pd.DataFrame, concept: str) -> None:
     if runs.empty:
         return
@@ -133,5 +123,10 @@ CLAIM = Claim(
     notes=(
         "The paper leaves the constants in m open. These are Theorem 6's at ε/3 and δ/3, with "
         "N + 1 for the VC dimension.",
+        "For trees and DNF formulas, opt is over that class. It lies within the Boolean "
+        "polynomials of the fit's degree, so its bound follows from the proposition.",
+        "The best t with no box is not Algorithm 1. The same proof covers it, so it is judged too.",
+        "`beyond/thresholds` has a problem on which t = 1/2 does need the factor 2.",
+        "The polynomial running time is not judged here; see `beyond/running_time`.",
     ),
 )

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from polyreg.checks import number_between, one_of, whole_number
 from polyreg.concepts.dnf import DNF, DNFs
-from polyreg.plotting.curves import bound
+from polyreg.plotting.curves import bound, log_scale
 from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
 from polyreg.solvers.tolerance import as_fraction
 from polyreg.suite.claim import Claim, Finding
@@ -101,8 +101,10 @@ def figure(runs: pd.DataFrame) -> Figure:
     ends = [1, runs.degree_bound.max()]
     bound(errors, ends, [1, 1], "limit")
     bound(degrees, ends, ends, "limit")
-    errors.set(xscale="log", xlabel="degree", ylabel="greatest error / ε")
-    degrees.set(xscale="log", yscale="log", xlabel="corrected bound", ylabel="degree")
+    errors.set(xlabel="degree", ylabel="greatest error / ε")
+    degrees.set(xlabel="corrected bound", ylabel="degree")
+    log_scale(errors, "x")
+    log_scale(degrees, "xy")
     picture.suptitle("The composed polynomial, checked in exact arithmetic")
     shared_legend(picture)
     return picture
@@ -123,7 +125,7 @@ CLAIM = Claim(
     "⌈(√s/2) ln(4/ε)⌉ · ⌈(√w/2) ln(8s/ε)⌉ is enough. That saves a factor of about √s, because each "
     "term needs only the error ε/(4s).",
     notes=(
-        "At s = 1, log s is 0, yet no constant is within less than 1/2 of x₁. Read log 2s.",
+        "At s = 1, log s is 0, yet every constant is 1/2 or more from x₀ somewhere. Read log 2s.",
         "The proof absorbs a log n by assuming √s > log n, which the statement leaves out. The "
         "error ε/(4s) does not depend on n, so the assumption is not needed.",
     ),

@@ -11,7 +11,8 @@ from polyreg.suite.job import Config, Metrics
 from polyreg.suite.verdicts import Verdict, always
 from polyreg.theory.ding import threshold_draws
 
-from .fits import Fit, family, worst_sample
+from .figures import family
+from .fits import Fit, worst_sample
 from .fits import check as check
 
 
@@ -83,9 +84,11 @@ def figure(runs: pd.DataFrame) -> Figure:
 
 CLAIM = Claim(
     title="Proposition 3: the sampled threshold",
-    statement="Let μ be the sample error of the best Boolean polynomial over the monomials. "
-    "Algorithm 1 keeps the best of K = ⌈ln(1/δ) / ln(1 + ε)⌉ uniform thresholds. With probability "
-    "1 − δ, its sample error is at most (1 + ε) μ.",
+    statement="Let f be the Boolean polynomial over the monomials with the least true error, and μ "
+    "its sample error. Algorithm 1 fits the polynomial p of least mean |p − b| that stays in "
+    "[0, 1] on the sample (the box), and answers 1 where p ≥ t. It keeps the best of "
+    "K = ⌈ln(1/δ) / ln(1 + ε)⌉ uniform thresholds t. With probability 1 − δ, its sample error is "
+    "at most (1 + ε) μ.",
     method="The sample error is a step function of t. Adding up the widths of its steps above "
     "(1 + ε) μ gives the chance that one draw is bad, and the K-th power of that is the failure "
     "probability. A run logs its worst sample. The problems are rings (see `ding/prop_4`) with "

@@ -6,20 +6,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from polyreg.cube.sample import Sample
 from polyreg.plotting.curves import curves, level, log_scale
 from polyreg.plotting.style import panels, shared_legend
-from polyreg.solvers.l1 import solve_l1
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning import sample_size
 from polyreg.suite.verdicts import always
 from polyreg.theory.ding import threshold_draws
 
+from .figures import PROGRAMS
 from .fits import check as check
-from .fits import fits, l1_setting
-
-PROGRAMS = {True: "boxed (Algorithm 1)", False: "no box"}
+from .fits import fits, l1_setting, mean_distance
 
 
 def run(config: Config) -> Metrics:
@@ -29,9 +26,8 @@ def run(config: Config) -> Metrics:
     basis, draws = setting.learner.basis_for(setting.n), threshold_draws(epsilon, setting.delta)
     trials = []
     for fit in fits(config, problem, setting.learner, m):
-        points, masses = fit.sample.points, fit.sample.zeros + fit.sample.ones
-        clean = Sample.of(points, problem.concept(points), masses)
-        mu, distance = fit.error_of(problem.concept), solve_l1(clean, basis, box=False).objective
+        mu = fit.error_of(problem.concept)
+        distance = mean_distance(problem.concept, fit.sample, basis)
         trials.append(
             {
                 "mu": mu,
@@ -128,7 +124,7 @@ CLAIM = Claim(
         "more examples do harm: the constraint binds as soon as 11 is seen. Try `polyreg run -m "
         "instance=rare_corner learner.box=true,false m=10,100,1000 trials=100`.",
         "The proof needs the approximating polynomial to be feasible. So the remark is true if "
-        "that polynomial is itself 0/1-valued, as the members of H are. We take it to mean real "
+        "that polynomial is itself 0/1-valued, as in Proposition 3 itself. We take it to mean real "
         "polynomials, as Theorem 11 does, which cites the same source.",
     ),
 )

@@ -11,7 +11,8 @@ from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.verdicts import Verdict, always
 
-from .fits import SLACK, Fit, family, worst_sample
+from .figures import family
+from .fits import SLACK, Fit, worst_sample
 from .fits import check as check
 
 
@@ -36,7 +37,7 @@ def judge(runs: pd.DataFrame) -> Finding:
     )
     covered = covered.assign(problems=family(covered))
     table = covered.loc[covered.groupby(["problems", "n"]).ratio.idxmax()]
-    names = {"mu": "μ", "loss": "L1 loss", "half_error": "error at 1/2", "ratio": "over μ"}
+    names = {"mu": "μ", "loss": "L1 loss", "half_error": "error at 1/2", "ratio": "error / μ"}
     return Finding(
         always(is_within), summary, table[["problems", "n", *names]].rename(columns=names)
     )
@@ -61,8 +62,9 @@ def figure(runs: pd.DataFrame) -> Figure:
 
 CLAIM = Claim(
     title="Proposition 4: the threshold 1/2",
-    statement="Let μ be the sample error of the best Boolean polynomial over the monomials, and p "
-    "the L1 fit. On every sample, Sign(p − 1/2) has sample error at most 2μ.",
+    statement="Let μ be the sample error of the Boolean polynomial with the least true error, and "
+    "p the fit of Algorithm 1. On every sample, answering 1 where p ≥ 1/2 has sample error at most "
+    "2μ.",
     method="A run fits many samples and logs the worst. The problems are Boolean polynomials "
     "with random or adversarial noise, and rings, on which the factor tends to 2.",
     judge=judge,

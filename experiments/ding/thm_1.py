@@ -7,22 +7,22 @@ from matplotlib.figure import Figure
 from polyreg.plotting.curves import curve, level
 from polyreg.plotting.style import THEORY, panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import Verdict, with_confidence
+from polyreg.suite.verdicts import Verdict
 
-from .windows import tally
+from .tally import aiming_at_opt, tally
 
 SIZES = {"concept.terms": "s", "concept.width": "w", "n": "n", "epsilon": "ε"}
 
 
 def judge(runs: pd.DataFrame) -> Finding:
-    covered = _with_excess(runs[runs.premises_met == 1])
+    covered = _with_excess(aiming_at_opt(runs[runs.premises_met == 1]))
     if covered.empty:
         return Finding(Verdict.INCONCLUSIVE, "No run meets the theorem's premises.")
-    cells, summary = tally(covered)
+    verdict, summary = tally(covered)
     exact = (covered["concept.terms"] * covered["concept.width"]).fillna(covered.n)
     summary += (
         f" The degree was below n in {(covered.degree < covered.n).sum()} of {len(covered)} runs, "
-        f"and too low to write every formula exactly in "
+        f"and below both n and s·w, which represent every such formula exactly, in "
         f"{(covered.degree < exact.clip(upper=covered.n)).sum()}."
     )
     columns = {
@@ -32,7 +32,7 @@ def judge(runs: pd.DataFrame) -> Finding:
         "worst error − opt": ("excess", "max"),
     }
     table = covered.groupby(list(SIZES), dropna=False).agg(**columns).reset_index()
-    return Finding(with_confidence(cells), summary, table.rename(columns=SIZES))
+    return Finding(verdict, summary, table.rename(columns=SIZES))
 
 
 def _with_excess(runs: pd.DataFrame) -> pd.DataFrame:
@@ -80,7 +80,10 @@ CLAIM = Claim(
     notes=(
         "Algorithm 1's box does no harm here. If p is within e of f at every input, then "
         "(p + e)/(1 + 2e) stays in [0, 1] and is within 2e. Some judged cells use the box.",
-        "The degree inherits the slip at s = 1 from Proposition 12.",
+        "With the constant 1, the printed degree exceeds n at these sizes, and degree n can fit "
+        "any function. So the runs use the lower degree of `ding/prop_12`, for terms of a known "
+        "width. The running time is not judged.",
+        "As in Proposition 12, read log 2s for log s, to cover s = 1.",
         "The construction must serve every distribution. On any one of them a far lower degree "
         "may do, as Theorem 11 explains.",
     ),

@@ -15,24 +15,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyreg.checks import whole_number
-from polyreg.concepts.base import Concept
-from polyreg.concepts.search import EXACT
-from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats
-from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
-from polyreg.plotting.curves import curve
+from polyreg.plotting.curves import curve, log_scale
 from polyreg.plotting.style import COLOURS, panels, shared_legend
 from polyreg.problems.problem import MAX_EXAMPLES, Problem
-from polyreg.solvers.l1 import solve_l1
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import Setting, stream
-from polyreg.suite.verdicts import Verdict, with_confidence
+from polyreg.suite.setting import Setting, opt_time_limit, stream
+from polyreg.suite.verdicts import Verdict
 from polyreg.theory.ding import threshold_draws, uniform_convergence_examples
 
 from . import fits
-from .windows import tally
+from .tally import tally
 
 
 def check(config: Config) -> None:
@@ -57,13 +52,13 @@ def run(config: Config) -> Metrics:
     setting = fits.l1_setting(config)
     problem, learner = setting.problem(config), setting.learner
     assert problem.population is not None
-    best = problem.concept_class.optimum_on(problem.population, config["opt_time_limit"])
-    distance = _mean_distance(best.concept, problem.population, learner.basis_for(setting.n))
+    best = problem.concept_class.optimum_on(problem.population, opt_time_limit(config))
+    distance = fits.mean_distance(best.concept, problem.population, learner.basis_for(setting.n))
     repeats, needed, held_back = _sizes(setting)
     m = needed if config["m"] == "theory" else int(config["m"])
     errors, kept = _repeat_and_validate(config, setting, problem, repeats, m, min(m, held_back))
     is_theorems = not learner.box and learner.threshold == "best" and m >= needed
-    is_close = distance < setting.epsilon / 2 and best.upper - best.lower <= EXACT
+    is_close = distance < setting.epsilon / 2 and best.is_exact
     return {
         "opt_lower": best.lower,
         "opt_upper": best.upper,
@@ -77,12 +72,6 @@ def run(config: Config) -> Metrics:
         "baseline_error": problem.population.baseline_error,
         "premises_met": float(is_theorems and is_close),
     }
-
-
-def _mean_distance(concept: Concept, population: Sample, basis: Basis) -> float:
-    """The least mean of |p - concept|: L1 regression on the concept's own labels."""
-    points, masses = population.points, population.zeros + population.ones
-    return solve_l1(Sample.of(points, concept(points), masses), basis, box=False).objective
 
 
 def _repeat_and_validate(
@@ -106,7 +95,7 @@ def judge(runs: pd.DataFrame) -> Finding:
     covered = runs[runs.premises_met == 1]
     if covered.empty:
         return Finding(Verdict.INCONCLUSIVE, "No run meets the theorem's premises.")
-    cells, summary = tally(covered)
+    verdict, summary = tally(covered)
     summary += (
         f" The best concept was from {covered.approximation.min():.3f} to "
         f"{covered.approximation.max():.3f} away from a polynomial, in the mean. A trial made "
@@ -114,7 +103,7 @@ def judge(runs: pd.DataFrame) -> Finding:
     )
     columns = {"noise": "noise", "learner.degree": "degree", "opt_upper": "opt"}
     columns |= {"approximation": "mean distance", "worst_true_error": "worst error"}
-    return Finding(with_confidence(cells), summary, covered[list(columns)].rename(columns=columns))
+    return Finding(verdict, summary, covered[list(columns)].rename(columns=columns))
 
 
 def figure(runs: pd.DataFrame) -> Figure:
@@ -146,7 +135,8 @@ def _draw_repeats(axes: Axes, runs: pd.DataFrame) -> None:
     for series, column, label in [(1, "single_error", "one"), (2, "true_error", "the kept")]:
         excess = runs.assign(excess=runs[column] - runs.opt_upper)
         curve(axes, excess, "examples", "excess", series, label=f"{label} fit")
-    axes.set(xscale="log", xlabel="examples for each fit", ylabel="mean true error − opt")
+    axes.set(xlabel="examples for each fit", ylabel="mean true error − opt")
+    log_scale(axes, "x")
     axes.set_title("Small samples\n(premises not met)")
 
 
@@ -156,16 +146,18 @@ CLAIM = Claim(
     "mean and with outputs ±1, of a polynomial of degree d. Then the class can be learned to error "
     "opt + ε with probability 1 − δ, in time polynomial in n^d, 1/ε and log(1/δ). Ding quotes this "
     "from Kalai, Klivans, Mansour and Servedio.",
-    method="The class is those DNFs of the given size that are so close. A run finds the best of "
-    "all such DNFs, and measures its least mean distance by an LP on the whole distribution; it is "
-    "judged if that DNF is in the class. A trial makes ⌈ln(3/δ)/ln(1 + 4ε/5)⌉ fits with no box and "
-    "the best threshold, each on Theorem 6's sample size for ε/20, and keeps the best on fresh "
-    "examples. True errors are exact sums.",
+    method="The class holds the DNF formulas of a given size that meet the premise. A run finds "
+    "the best formula of that size, and its least mean distance to a polynomial by an LP on the "
+    "whole distribution. If that is small enough, the formula is the best of the class too, and "
+    "the run is judged. A polynomial that is close in the mean may be huge at rare inputs, so one "
+    "fit can be unlucky. A trial therefore makes ⌈ln(3/δ)/ln(1 + 4ε/5)⌉ fits with no box and the "
+    "best threshold, each on Theorem 6's sample size for ε/20, and keeps the best on fresh "
+    "examples. True errors are exact sums. The running time is not judged.",
     judge=judge,
     figure=figure,
     notes=(
         "Our outputs are 0/1, so the premise reads: a mean distance below ε/2. The other half of "
         "ε pays for sampling.",
-        "The theorem needs the LP without Algorithm 1's box; see the remark after Proposition 3.",
+        "The LP must do without Algorithm 1's box here; `ding/prop_3_remark` shows why.",
     ),
 )

@@ -153,10 +153,10 @@ def figure(runs: pd.DataFrame) -> Figure:
 
 CLAIM = Claim(
     title="Theorem 6, Claim 7 and Proposition 8: uniform convergence",
-    statement="Let V be the VC dimension of F. From m = (64/ε²)(2V ln(12/ε) + ln(4/δ)) examples, "
-    "with probability 1 − δ, every function of F has a true error within ε of its sample error. "
-    "So has the hypothesis that was fitted to those examples (Claim 7), and V may be replaced by "
-    "Proposition 5's bound (Proposition 8).",
+    statement="Let F be the halfspaces over the monomials, and V its VC dimension. From "
+    "m = (64/ε²)(2V ln(12/ε) + ln(4/δ)) examples, with probability 1 − δ, every function of F has "
+    "a true error within ε of its sample error. That includes the hypothesis fitted to those "
+    "examples (Claim 7), and V may be replaced by Proposition 5's bound (Proposition 8).",
     method="On up to 4 bits, F is listed in full for degree 1 and for degree n, so each trial "
     "gives the exact supremum over F. The trial also fits the learner, and fails if either "
     "deviation reaches ε. Summing the exact binomial tails over F bounds the failure probability "

@@ -18,7 +18,7 @@ claim:
     - default: >-
         concept=tree,junta noise=boundary,subcube,rival,search noise.rate=0.1,0.2,0.3
         seed=range(5)
-      quick: n=7 concept=tree noise.rate=0.2 seed=range(3)
+      quick: n=7 concept=tree noise=boundary,rival noise.rate=0.2 seed=range(3)
       full: marginal=uniform,biased,markov seed=range(20)
     # The lever distribution brings its own inputs and labels.
     - default: >-

@@ -6,3 +6,10 @@ def test_it_holds_and_can_fail(reproduce):
     assert failing.verdict == "refuted"
     assert failing.table["m enough in the trials"].isna().all()
     assert judge(runs[runs.per_monomial < 25]).verdict == "inconclusive"
+    assert judge(runs.assign(**{"learner.threshold": "half"})).verdict == "inconclusive"
+
+
+def test_a_basis_that_lacks_the_class_decides_nothing(reproduce):
+    runs, judge = reproduce("beyond/examples", "learner.degree=0", "per_monomial=25", "seed=0")
+    assert runs.failures.sum() > 0
+    assert judge(runs).verdict == "inconclusive"

@@ -7,3 +7,4 @@ def test_it_holds_and_can_fail(reproduce):
     assert judge(runs.drop(covered.index)).verdict == "inconclusive"
     assert (covered.degree < covered.n).all()
     assert (runs.failures[runs.degree == 0] > 0).all()  # outside the premises it does fail
+    assert judge(runs.assign(**{"learner.threshold": "half"})).verdict == "inconclusive"
