@@ -11,8 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from polyreg.concepts.dnf import Literal, Term
-from polyreg.cube.bits import Words, unpack
-from polyreg.cube.bitsets import bitset
+from polyreg.cube.bits import Words, pack, unpack
 
 Namer = Callable[[Literal], str]  # a literal as text that can stand as an operand
 
@@ -54,7 +53,8 @@ class Count:
     counts: tuple[int, ...]
 
     def apply(self, sets: Words) -> Words:
-        return bitset(np.isin(unpack(sets, 64 * sets.shape[1]).sum(axis=0), self.counts))
+        counts = unpack(sets, 64 * sets.shape[1]).sum(axis=0, keepdims=True)
+        return pack(np.isin(counts, self.counts).view(np.uint8)).ravel()
 
     def format(self, name: Namer, value: int) -> str:
         most = len(self.literals)
@@ -80,7 +80,7 @@ class Wave:
         phases = np.full(64 * sets.shape[1], self.offset)
         for step, true in zip(self.steps, unpack(sets, len(phases)), strict=True):
             phases += step * true
-        return bitset(phases % 1 >= 0.5)
+        return pack((phases % 1 >= 0.5).view(np.uint8)[None]).ravel()
 
     def format(self, name: Namer, value: int) -> str:
         steps = zip(self.steps, self.literals, strict=True)

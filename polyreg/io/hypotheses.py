@@ -12,8 +12,10 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 from polyreg.concepts.dnf import DNF, Term
+from polyreg.concepts.gates import And, Count, Wave, Xor
 from polyreg.concepts.juntas import Junta
 from polyreg.concepts.trees import Branch, Leaf, Tree
+from polyreg.concepts.votes import Vote
 from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.io.encoding import Encoding
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from polyreg.cube.polynomial import Polynomial
 
 DECIMALS = 6  # of a printed weight
+MAX_ROUNDING = 2e-5  # of a printed sum: the errors of many weights mostly cancel
 MAX_LISTED_BITS = 14  # a look-up table of more is not printed as cases
 
 
@@ -33,6 +36,7 @@ def _within_encoding(bit: int, info: ValidationInfo) -> int:
 
 
 Bit = Annotated[int, Field(ge=0), AfterValidator(_within_encoding)]  # an input's index
+NodeLiterals = tuple[tuple[int, Literal[0, 1]], ...]
 
 
 class Data(BaseModel):
@@ -90,8 +94,14 @@ class ThresholdedPolynomial(Data):
             + (f"if {joint.join(map(encoding.literal, bits))}" if bits else "always")
             for weight, bits in terms or [(0, ())]
         )
-        opening = f"if these add up to at least {round(self.threshold, DECIMALS):.12g}"
+        opening = f"if these add up to at least {self._printed_threshold(weights.values()):.12g}"
         return opening, _first(lines, most, len(terms), "terms, none larger")
+
+    def _printed_threshold(self, weights: Iterable[float]) -> float:
+        """Lower by what rounding can take from a sum, so that 1/3 + 1/12 + 1/12 still ties."""
+        lost = sum(max(0, weight - round(weight, DECIMALS)) for weight in weights)
+        least = self.threshold - self.tolerance - min(lost, MAX_ROUNDING)
+        return float(np.ceil(least * 10**DECIMALS) / 10**DECIMALS) + 0.0
 
 
 class Formula(Data):
@@ -174,7 +184,61 @@ class TruthTable(Data):
         return opening, _first(map(encoding.literal, self.bits), most, len(self.bits), "bits")
 
 
-Hypothesis = ThresholdedPolynomial | Formula | DecisionTree | TruthTable
+class PlainGate(Data):
+    gate: Literal["and", "xor"]
+    literals: NodeLiterals
+
+
+class CountGate(Data):
+    gate: Literal["count"]
+    literals: NodeLiterals
+    counts: tuple[int, ...]
+
+
+class WaveGate(Data):
+    gate: Literal["wave"]
+    literals: NodeLiterals
+    steps: tuple[float, ...]
+    offset: float
+
+
+class WeightedVote(Data):
+    """A `Vote`. Nodes 0 to n - 1 are the input bits, and node n + i is `gates[i]`."""
+
+    kind: Literal["vote"] = "vote"
+    n: int
+    gates: tuple[Annotated[PlainGate | CountGate | WaveGate, Field(discriminator="gate")], ...]
+    literals: NodeLiterals
+    weights: tuple[float, ...]
+    bias: float
+
+    @classmethod
+    def of(cls, vote: Vote) -> Self:
+        gates = [{"gate": type(gate).__name__.lower(), **vars(gate)} for gate in vote.gates]
+        return cls.model_validate(vars(vote) | {"gates": tuple(gates)})
+
+    @model_validator(mode="after")
+    def _is_a_circuit_on_the_encoding(self, info: ValidationInfo) -> Self:
+        if info.context and self.n != info.context["bits"]:
+            raise ValueError(f"n is {self.n}, but the encoding has {info.context['bits']} bits")
+        self.vote()
+        return self
+
+    def vote(self) -> Vote:
+        kinds = {"and": And, "xor": Xor, "count": Count, "wave": Wave}
+        gates = tuple(kinds[gate.gate](**gate.model_dump(exclude={"gate"})) for gate in self.gates)
+        return Vote(self.n, gates, self.literals, self.weights, self.bias)
+
+    def predict(self, points: Bits) -> Bits:
+        return self.vote().evaluate(points)
+
+    def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
+        vote = self.vote()
+        opening = "if this holds" if vote.rule else "if these add up to at least 0"
+        return opening, vote.lines(lambda literal: encoding.literal(*literal), most)
+
+
+Hypothesis = ThresholdedPolynomial | Formula | DecisionTree | TruthTable | WeightedVote
 
 
 def hypothesis_of(model: object) -> Hypothesis:
@@ -185,6 +249,8 @@ def hypothesis_of(model: object) -> Hypothesis:
             return Formula.model_validate({"terms": terms}, strict=False)
         case Tree():
             return DecisionTree.of(model)
+        case Vote():
+            return WeightedVote.of(model)
         case Junta():
             return TruthTable(bits=model.variables, table=(model.table + 48).tobytes().decode())
     raise InputError(f"a model of the type {type(model).__name__} cannot be saved")

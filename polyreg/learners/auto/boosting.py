@@ -19,11 +19,11 @@ from polyreg.cube.bitsets import popcount
 from polyreg.cube.compiled import vectorised
 from polyreg.learners.auto.circuit import Circuit, Stage
 
-RATE = 0.08
+RATE = 0.06
 RIDGE = 1.0
 ROW_SHARE = 0.7
 COLUMN_SHARE = 0.4
-MAX_TREES = 1000
+MAX_TREES = 1200
 
 # Split i cuts node `splits[i, 0]` on column `splits[i, 1]` into nodes 2i + 1 (for 0) and 2i + 2.
 Tree = tuple[Ints, Floats]  # the splits, and each node's value
@@ -35,7 +35,7 @@ def boosted(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iter
     margins = np.full(len(examples), bias)
     leaves = int(np.clip(np.sqrt(examples.counts.sum()) / 3, 6, 32))
     trees: list[Tree] = []
-    next_stage = 8
+    next_stage = 12
     while len(trees) < MAX_TREES:
         chances = expit(margins)
         slopes, curvatures = (
@@ -52,9 +52,8 @@ def boosted(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iter
         trees.append((splits, values))
         if len(trees) in (next_stage, MAX_TREES):
             next_stage += next_stage // 2
-            size = 4 * sum(len(splits) for splits, _ in trees)
             bias_now = bias + sum(values[0] for _, values in trees)
-            yield Stage(margins.copy(), size, bias_now, partial(tree_weights, circuit, trees[:]))
+            yield Stage(margins.copy(), bias_now, partial(tree_weights, circuit, trees[:]))
 
 
 def tree_weights(circuit: Circuit, trees: list[Tree]) -> dict[Literal, float]:
@@ -113,7 +112,7 @@ def _grow(
         if splits[i, 0] == leftmost:
             leftmost = 2 * i + 1
     values[0] = values[leftmost]
-    return splits[:made], values
+    return splits[:made], values  # the root has the value of the leaf that answers 0 throughout
 
 
 @vectorised

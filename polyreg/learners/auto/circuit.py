@@ -1,14 +1,16 @@
 """The features that the methods have built, and the stages in which they report their progress."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyreg.concepts.dnf import Literal
-from polyreg.concepts.gates import And, Feature, Xor, true_sets
+from polyreg.concepts.dnf import Literal, Term
+from polyreg.concepts.gates import And, Feature, Wave, Xor, true_sets
 from polyreg.concepts.votes import Vote
-from polyreg.cube.bits import Floats, Words
+from polyreg.cube.bits import Floats, Words, unpack
 from polyreg.learners.auto.examples import Examples
 
 
@@ -19,8 +21,9 @@ class Circuit:
         self.examples = examples
         self.gates: dict[int, Feature] = {}
         self.sizes = [1] * examples.n  # the inputs in each node's formula
+        self.proven: list[int] = []  # features that served well in an earlier run
         self._nodes: dict[Feature, int] = {}
-        self._sets = dict(enumerate(examples.columns))
+        self.forget_sets()
 
     def add(self, gate: Feature) -> Literal:
         if gate not in self._nodes:
@@ -49,11 +52,24 @@ class Circuit:
         """The rows on which a node is 1. Bits past the last row mean nothing."""
         if node not in self._sets:
             gate = self.gates[node]
-            self._sets[node] = gate.apply(self.sets(gate.literals))
+            self._sets[node] = gate.apply(true_sets(gate.literals, self))
         return self._sets[node]
 
-    def sets(self, literals: Iterable[Literal]) -> Words:
-        return true_sets(tuple(literals), self)
+    def sets_of(self, nodes: Sequence[int]) -> Words:
+        return true_sets(tuple((node, 1) for node in nodes), self)
+
+    def sizes_of(self, nodes: Sequence[int]) -> Floats:
+        return np.array([self.sizes[node] for node in nodes], np.float64)
+
+    def truth(self, literal: Literal) -> NDArray[np.bool_]:
+        """Whether the literal is true, on each row."""
+        true: NDArray[np.bool_] = (
+            unpack(self[literal[0]][None], len(self.examples))[0] == literal[1]
+        )
+        return true
+
+    def forget_sets(self) -> None:
+        self._sets: dict[int, Words] = dict(enumerate(self.examples.columns))
 
     def vote(self, n: int, weights: Mapping[Literal, float], bias: float) -> Vote:
         """A model on the caller's n columns, with only the gates that it needs."""
@@ -65,17 +81,17 @@ class Circuit:
         numbers = dict(enumerate(self.examples.variables.tolist()))
         numbers.update(zip(kept, range(n, n + len(kept)), strict=True))
 
-        def renumbered(literals: Iterable[Literal]) -> tuple[Literal, ...]:
+        def renumbered(literals: Iterable[Literal]) -> Term:
             return tuple((numbers[node], int(value)) for node, value in literals)
 
-        gates = [
-            replace(g, literals=renumbered(g.literals)) for g in map(self.gates.get, kept) if g
-        ]
-        gates = [
-            g if hasattr(g, "steps") else replace(g, literals=tuple(sorted(g.literals)))
-            for g in gates
-        ]
-        return Vote(n, tuple(gates), renumbered(weights), tuple(map(float, weights.values())), bias)
+        def moved(gate: Feature) -> Feature:
+            literals = renumbered(gate.literals)
+            return replace(
+                gate, literals=literals if isinstance(gate, Wave) else (*sorted(literals),)
+            )
+
+        gates = tuple(moved(self.gates[node]) for node in kept)
+        return Vote(n, gates, renumbered(weights), tuple(map(float, weights.values())), float(bias))
 
 
 @dataclass(frozen=True)
@@ -83,9 +99,15 @@ class Stage:
     """A hypothesis on a method's way from simple to complex."""
 
     margins: Floats  # log-odds of the label 1, on every row
-    size: int  # literals
     bias: float
     weights: Callable[[], Mapping[Literal, float]]  # put off, since most stages are passed over
+
+    @classmethod
+    def of_rule(cls, circuit: Circuit, rule: Literal, weights: Floats) -> Self:
+        """One literal decides, with the odds that the examples give on either side."""
+        true = circuit.truth(rule)
+        low, high = (circuit.examples.log_odds(weights * side) for side in (~true, true))
+        return cls(np.where(true, high, low), low, lambda: {rule: high - low})
 
 
 # A method sees the labels only through the weights, in which a held-back row has 0.

@@ -1,23 +1,30 @@
 """The estimator: try each method on held-back examples, then fit the chosen ones on all."""
 
-from itertools import islice
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
-from polyreg.concepts.votes import Vote
 from polyreg.cube.bits import Bits, Floats, as_array
 from polyreg.cube.sample import Sample, as_weights
-from polyreg.learners.auto.boosting import boosted
-from polyreg.learners.auto.circuit import Circuit
 from polyreg.learners.auto.examples import Examples
-from polyreg.learners.auto.selection import Validation
+from polyreg.learners.auto.selection import Selection
 from polyreg.learners.base import BitClassifier
+
+MAX_ROWS = 50_000  # distinct ones; of more, a random part is used
 
 
 class AutoClassifier(BitClassifier):
-    """Learn features of the bits and a vote over them. `model_` is a `Vote`."""
+    """Learn features of the bits and a vote over them, choosing the method on held-back examples.
+
+    Whole numbers in `sample_weight` count examples. Other weights only say how much a row matters.
+
+    Attributes
+    ----------
+    model_ : a `Vote`, which is 1 for `classes_[1]`. `model_.format(names)` is its text.
+    shares_ : each chosen method's share of the vote.
+    """
 
     def __init__(self, random_state: int | np.random.Generator | None = None) -> None:
         self.random_state = random_state
@@ -28,14 +35,12 @@ class AutoClassifier(BitClassifier):
 
     def _fit(self, sample: Sample) -> None:
         rng = np.random.default_rng(self.random_state)
-        examples = Examples.of(sample, self._unit, 2**14, rng)
-        trial = examples.n and Validation(examples, rng).run("boosting", boosted, rng)
-        if not trial:
-            self.model_ = Vote(sample.n, (), (), (), examples.log_odds(examples.weights))
-            return
-        circuit = Circuit(examples)
-        *_, stage = islice(boosted(circuit, examples.weights, rng), trial.stages)
-        self.model_ = circuit.vote(sample.n, stage.weights(), float(stage.bias))
+        examples = Examples.of(sample, self._unit, MAX_ROWS, rng)
+        with threadpool_limits(1):  # sums in one order, so that a seed fixes the model
+            self.model_, self.shares_ = Selection(examples, rng).model(sample.n)
+
+    def measurements(self) -> dict[str, float]:
+        return {"features": len(self.model_.literals), "literals": self.model_.size}
 
     def _margins(self, points: Bits) -> Floats:
         return self.model_.margins(points)

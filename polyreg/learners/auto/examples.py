@@ -67,7 +67,7 @@ class Examples:
         """The weights, split among folds. The examples of a row are dealt one by one."""
         dealt = rng.multinomial(self.counts, np.full(number, 1 / number))
         lone = np.flatnonzero(self.counts == 1)
-        lone = lone[np.lexsort([rng.random(len(lone)), self.labels[lone]])]
+        lone = lone[np.argsort(self.labels[lone] + rng.random(len(lone)))]
         dealt[lone] = np.eye(number, dtype=int)[np.arange(len(lone)) % number]
         shares: Floats = np.ascontiguousarray(dealt.T / self.counts * self.weights)
         return shares

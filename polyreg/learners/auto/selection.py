@@ -1,48 +1,119 @@
-"""Choosing on held-back examples: how far to run each method, and which methods to keep."""
+"""Which methods make the model: a rule if one does as well as any blend, and else the blend."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from itertools import islice
 
 import numpy as np
 
-from polyreg.cube.bits import Floats
+from polyreg.concepts.dnf import Literal
+from polyreg.concepts.votes import Vote
+from polyreg.learners.auto.algebra import solved
+from polyreg.learners.auto.boosting import boosted
 from polyreg.learners.auto.circuit import Circuit, Method, Stage
+from polyreg.learners.auto.counting import counted
 from polyreg.learners.auto.examples import Examples
+from polyreg.learners.auto.lookup import looked_up
+from polyreg.learners.auto.pursuit import pursued
+from polyreg.learners.auto.rules import short_rule
+from polyreg.learners.auto.validation import Trial, Validation
+from polyreg.learners.auto.waves import waved
 
-PATIENCE = 3  # stages without progress
+METHODS: dict[str, Method] = {
+    "gf2": solved,
+    "count": counted,
+    "pursuit": pursued,
+    "boosting": boosted,
+    "lookup": looked_up,
+    "wave": waved,
+}
+RULES = ("rule", "count", "gf2", "wave")  # whose hypothesis is one literal
+PURSUITS = 3  # averaged in a model of a large table
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A method at its best stage, with the margins that it gave the held-back examples."""
-
-    name: str
-    stages: int
-    size: float
-    margins: Floats
-
-
-class Validation:
-    """Five folds. Each is held back in turn, or only the first where examples are plentiful."""
-
+class Selection:
     def __init__(self, examples: Examples, rng: np.random.Generator) -> None:
-        self.examples = examples
-        self.held = examples.folds(5, rng)[: int(np.clip(8000 // len(examples), 1, 5))]
-        self._places = np.nonzero(self.held)
-        self.weights, self.signs = self.held[self._places], examples.signs[self._places[1]]
+        self.examples, self.rng, self.circuit = examples, rng, Circuit(examples)
+        self.validation = Validation(self.circuit, rng)
+        self.trials: dict[str, Trial] = {}
 
-    def loss(self, margins: Floats) -> float:
-        return float(self.weights @ np.logaddexp(0, -self.signs * margins))
-
-    def run(self, name: str, method: Method, rng: np.random.Generator) -> Trial | None:
-        circuit = Circuit(self.examples)
-        runs = [method(circuit, np.maximum(self.examples.weights - h, 0), rng) for h in self.held]
-        best, least = None, np.inf
-        for number, stages in enumerate(zip(*runs, strict=False), 1):
-            margins = np.array([stage.margins for stage in stages])[self._places]
-            if (loss := self.loss(margins)) < least:
-                size = float(np.mean([stage.size for stage in stages]))
-                best, least = Trial(name, number, size, margins), loss
-            elif best and number >= best.stages + PATIENCE:
+    def model(self, n: int) -> tuple[Vote, dict[str, float]]:
+        """A model on the caller's n columns, and each method's share in it."""
+        if not self.examples.labels.any() or self.examples.labels.all() or not self.examples.n:
+            return self._constant(n)
+        for name, method in METHODS.items():
+            self._try(name, method)
+            if name == "pursuit" and (rule := self._proven_rule()):
+                return self._vote(n, [(1, rule[1])]), {rule[0]: 1.0}
+        if not self.trials:
+            return self._constant(n)
+        shares, margins = self.validation.blend(self.trials)
+        for name in self._rules():
+            if self.validation.is_as_good(self.trials[name].margins, margins):
+                shares = {name: 1.0}
                 break
-        return best
+        fits = {name: self._refit(name) for name in shares}
+        parts = [(shares[name] / len(fits[name]), stage) for name in fits for stage in fits[name]]
+        return self._vote(n, parts), shares
+
+    def _try(self, name: str, method: Method) -> None:
+        if not (trial := self.validation.run(method)):
+            return
+        self.trials[name] = trial
+        if name == "pursuit":
+            folds = zip(trial.stages, self.validation.training, strict=True)
+            rules = [short_rule(self.circuit, stage, weights) for stage, weights in folds]
+            self.trials["rule"] = self.validation.trial(trial.number, rules)
+
+    def _rules(self) -> list[str]:
+        """The methods that found a rule, the best first, and the shortest among equals."""
+
+        def rank(name: str) -> tuple[float, int]:
+            trial = self.trials[name]
+            return self.validation.errors(trial.margins), self._size(trial.stages[0])
+
+        return sorted((name for name in RULES if name in self.trials), key=rank)
+
+    def _proven_rule(self) -> tuple[str, Stage] | None:
+        """Occam's razor: a rule that fits every example and is much shorter than their labels."""
+        examples, proven = self.examples, []
+        rarer = np.bincount(examples.labels, examples.counts).min()
+        label_bits = rarer * np.log2(examples.counts.sum() / rarer * 2)  # at most their entropy
+        for name in self._rules():
+            for stage in self.trials[name].stages:
+                fits = ((stage.margins >= 0) == examples.labels).all()
+                if fits and self._size(stage) * np.log2(4 * examples.n) < label_bits / 2:
+                    proven.append((name, stage))
+        return min(proven, key=lambda rule: self._size(rule[1]), default=None)
+
+    def _size(self, stage: Stage) -> int:
+        return sum(self.circuit.sizes[node] for node, _ in stage.weights())
+
+    def _refit(self, name: str) -> list[Stage]:
+        """Fit on all the examples. A search can be unlucky, so a fold's fit may stand instead."""
+        trial, weights = self.trials[name], self.examples.weights
+        if name in ("pursuit", "rule"):
+            stages = self.trials["pursuit"].stages
+            self.circuit.proven = [node for stage in stages for node, _ in stage.weights()]
+        repeats = PURSUITS if name == "pursuit" and len(trial.stages) < 3 else 1
+        refits = []
+        for _ in range(repeats):
+            run = METHODS.get(name, pursued)(self.circuit, weights, self.rng)
+            found = list(islice(run, trial.number))[-1:]
+            if name == "rule":
+                found = [short_rule(self.circuit, stage, weights) for stage in found]
+            refits.append(min([*found, *trial.stages], key=self._training_loss))
+            self.circuit.forget_sets()
+        return refits
+
+    def _training_loss(self, stage: Stage) -> float:
+        return float(self.examples.weights @ np.logaddexp(0, -self.examples.signs * stage.margins))
+
+    def _vote(self, n: int, parts: list[tuple[float, Stage]]) -> Vote:
+        weights: dict[Literal, float] = defaultdict(float)
+        for share, stage in parts:
+            for literal, weight in stage.weights().items():
+                weights[literal] += share * weight
+        return self.circuit.vote(n, weights, sum(share * stage.bias for share, stage in parts))
+
+    def _constant(self, n: int) -> tuple[Vote, dict[str, float]]:
+        return self.circuit.vote(n, {}, self.examples.log_odds(self.examples.weights)), {}

@@ -1,0 +1,71 @@
+"""From a vote to a short rule: an OR of a few of its features, or the negation of one.
+
+Terms are taken greedily while they pay for their literals. After each, any term may lose an operand
+or leave, since a feature that served in a vote is often too narrow for a rule.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyreg.concepts.dnf import Literal
+from polyreg.concepts.gates import opposite, true_sets
+from polyreg.cube.bits import Floats
+from polyreg.learners.auto.circuit import Circuit, Stage
+from polyreg.learners.auto.overlaps import exact_weights
+from polyreg.learners.auto.proposals import shortened
+
+MAX_TERMS = 32
+LITERAL_COST = 0.4  # in misclassified examples
+
+
+def short_rule(circuit: Circuit, stage: Stage, weights: Floats) -> Stage:
+    features = [node for node, _ in stage.weights()]
+    parts = [part for node in features for part in shortened(circuit, node)]
+    pool = _literals([*range(circuit.examples.n), *features, *parts])
+    covers = []
+    for label in (1, 0):
+        gains = weights * circuit.examples.signs * (2 * label - 1)
+        terms = _cover(circuit, pool, gains)
+        covers.append((_worth(circuit, terms, gains) - gains[gains > 0].sum(), terms))
+    terms = max(covers, key=lambda cover: cover[0])[1]
+    return Stage.of_rule(circuit, circuit.all_of(map(opposite, terms)), weights)
+
+
+def _cover(circuit: Circuit, pool: list[Literal], gains: Floats) -> list[Literal]:
+    terms: list[Literal] = []
+    for _ in range(MAX_TERMS):
+        # Errors count several times at first: a broad, impure term would block the right ones.
+        for caution in (8, 1):
+            added = _best_term(circuit, pool, terms, np.where(gains < 0, caution * gains, gains))
+            if added:
+                break
+        else:
+            break
+        terms += added
+    for _ in range(3):
+        for term in terms[:]:
+            terms.remove(term)
+            shorter = _literals([term[0], *shortened(circuit, term[0])])
+            terms += _best_term(circuit, shorter + pool, terms, gains)
+    return terms
+
+
+def _best_term(
+    circuit: Circuit, pool: list[Literal], terms: list[Literal], gains: Floats
+) -> list[Literal]:
+    """The term that adds most to the others, if any pays for itself."""
+    uncovered = ~np.bitwise_or.reduce(true_sets(tuple(terms), circuit))
+    worths = exact_weights(true_sets(tuple(pool), circuit) & uncovered, gains)
+    worths -= LITERAL_COST * circuit.sizes_of([node for node, _ in pool])
+    return [pool[worths.argmax()]] if worths.max() > 0 else []
+
+
+def _worth(circuit: Circuit, terms: list[Literal], gains: Floats) -> float:
+    covered = np.bitwise_or.reduce(true_sets(tuple(terms), circuit), keepdims=True)
+    size = sum(circuit.sizes[node] for node, _ in terms)
+    return float(exact_weights(covered, gains)[0] - LITERAL_COST * size)
+
+
+def _literals(nodes: Sequence[int]) -> list[Literal]:
+    return [(node, value) for node in dict.fromkeys(nodes) for value in (1, 0)]
