@@ -77,7 +77,7 @@ def figure(runs: pd.DataFrame) -> Figure:
     for axes in grid[-1]:
         axes.set_xlabel("opt")
     picture.suptitle(f"L1 regression against its guarantees, on {first.marginal} inputs")
-    shared_legend(picture, columns=6)
+    shared_legend(picture, columns=6 if len(classes) > 2 else 3)
     return picture
 
 

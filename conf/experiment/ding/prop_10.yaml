@@ -1,7 +1,7 @@
 # @package _global_
 name: ding/prop_10
 n: 10
-opt_time_limit: 60 # far above what these searches need, so that no load cuts one short
+opt_time_limit: 60 # far above what these searches need, even on a busy machine
 
 hydra:
   sweeper:
@@ -18,16 +18,16 @@ claim:
   sweeps:
     # With no failure, 59 trials in a cell show a failure rate of at most 0.05, and 29 show 0.1.
     - default: m=theory trials=20 seed=range(3)
-      quick: n=6 concept=polynomial,dnf noise.rate=0.0,0.15 delta=0.1 trials=10
+      quick: n=6 concept=polynomial noise.rate=0.0,0.15 delta=0.1 trials=10
       full: seed=range(30)
     - default: m=theory trials=20 seed=range(3) marginal=uniform,biased noise=massart noise.rate=0.2
-      quick: n=6 concept=tree marginal=biased delta=0.1 trials=10
+      quick: n=6 concept=dnf,tree marginal=biased delta=0.1 trials=10
       full: noise.rate=0.1,0.2,0.3 seed=range(30)
     # Adversaries, on a cube small enough for the exact opt of every class.
     - default: m=theory trials=10 n=8 noise=boundary,subcube,rival,search noise.rate=0.2
-      quick: n=6 concept=polynomial,dnf noise=search seed=range(3) delta=0.1
+      quick: n=6 concept=polynomial noise=search seed=range(3) delta=0.1
       full: noise.rate=0.1,0.2,0.3 seed=range(30)
     # Far too few examples for the proposition: shown, but not judged.
     - default: m=500 seed=range(3)
-      quick: n=6 concept=polynomial,dnf m=200 noise.rate=0.0,0.15 delta=0.1
+      quick: n=6 concept=polynomial m=100 noise.rate=0.0,0.15 delta=0.1
       full: m=300,1000,3000 seed=range(30)
