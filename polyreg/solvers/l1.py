@@ -20,6 +20,7 @@ from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
+from polyreg.solvers.certificate import Proof, nominal_bound, prove
 from polyreg.solvers.interior_point import follow_path
 from polyreg.solvers.normal_equations import NormalEquations
 from polyreg.solvers.programs import BoxedProgram, FreeProgram
@@ -30,7 +31,8 @@ MAX_GAP = 1e-7
 MAX_MONOMIALS = 1_000_000
 MAX_ITERATIONS = 300
 CONVERGED, EXHAUSTED = 1e-9, 1e-16  # the values of mu between which a proof is sought
-REACH = 100  # where nothing else bounds an optimum, it may be this many times the size of the fit
+DAMPING = 1e-11  # keeps rounding error from moving the fit along a flat set of optima
+LIGHTENING = 2e-8, 1e-9  # the objective that may be given up to prove a bound with light points
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class L1Fit:
     values: Floats
     objective: float
     lower_bound: float
-    dual: Floats  # orthogonal to the basis; unboxed, it sums mass * sign(label - p) at each point
+    dual: Floats  # the vector y, orthogonal to the basis, that proves the bound
     iterations: int
 
     @property
@@ -58,13 +60,25 @@ def solve_l1(sample: Sample, basis: Basis, box: bool) -> L1Fit:
     """Fit to within `MAX_GAP` of the optimum, or raise `SolverError`."""
     _check_sizes(sample, basis)
     design = Design(sample.words, basis, parities=basis.is_closed)
-    space, least_gap = space_of(design), np.inf
+    space, zeros, ones = space_of(design), sample.zeros, sample.ones
+    proof, gap = Proof(sample.bayes_error, np.zeros(len(sample))), np.inf
+    lightenings = iter(LIGHTENING if not box and _has_light_points(sample) else ())
     for coordinates, dual, iterations in _candidates(sample, space, box):
-        fit = _certified(sample, design, space, box, coordinates, dual, iterations)
-        if fit.gap <= MAX_GAP:
-            return fit
-        least_gap = min(least_gap, fit.gap)
-    raise SolverError(f"the L1 fit could prove a gap of only {least_gap:.1e}, not {MAX_GAP:.0e}")
+        polynomial, values = _polynomial(design, space.shortest_coefficients(coordinates), box)
+        objective = float(zeros @ np.abs(values) + ones @ np.abs(values - 1))
+        goal = objective - MAX_GAP
+        if proof.bound < goal and space.is_sound:
+            proof = proof.or_better(prove(zeros, ones, space, box, dual))
+        seems_optimal = nominal_bound(zeros, ones, dual) > objective - MAX_GAP / 2
+        if proof.bound < goal and seems_optimal and (sacrifice := next(lightenings, 0)):
+            margin = sacrifice / (np.abs(values - 0.5) + 0.5).sum()
+            proof = proof.or_better(_lightened_proof(sample, basis, margin, goal))
+        if objective - proof.bound <= MAX_GAP:
+            bound = min(proof.bound, objective)
+            return L1Fit(polynomial, values, objective, bound, proof.dual, iterations)
+        gap = min(gap, objective - proof.bound)
+    cause = "" if space.is_sound else ": the monomials are too nearly dependent on these rows"
+    raise SolverError(f"the L1 fit could prove a gap of only {gap:.1e}, not {MAX_GAP:.0e}{cause}")
 
 
 def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Floats, Floats, int]]:
@@ -73,8 +87,8 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
         heavier = np.sign(sample.ones - sample.zeros) / 2
         yield space.least_squares(heavier), np.zeros(len(sample)), 0
     prefer_care, iterations = _care_is_worthwhile(sample, space), 0
-    for careful in (prefer_care, not prefer_care):
-        equations = NormalEquations(space, careful)
+    for careful, damping in (prefer_care, DAMPING), (prefer_care, 0), (not prefer_care, 0):
+        equations = NormalEquations(space, careful, damping)
         program = (BoxedProgram if box else FreeProgram)(sample, space, equations)
         for mu in islice(follow_path(program), MAX_ITERATIONS):
             iterations += 1
@@ -86,9 +100,12 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
 
 def _care_is_worthwhile(sample: Sample, space: Space) -> bool:
     """QR keeps light points accurate, so it may cost more when there are some."""
+    return len(sample) * space.rank**2 < (1e8 if _has_light_points(sample) else 1e6)
+
+
+def _has_light_points(sample: Sample) -> bool:
     masses = sample.zeros + sample.ones
-    affordable = 1e8 if masses.min() < 1e-3 * masses.max() else 1e6
-    return len(sample) * space.rank**2 < affordable
+    return bool(masses.min() < 1e-3 * masses.max())
 
 
 def _monomial_limit(rows: int) -> int:
@@ -106,56 +123,30 @@ def _check_sizes(sample: Sample, basis: Basis) -> None:
         )
 
 
-def _certified(
-    sample: Sample,
-    design: Design,
-    space: Space,
-    box: bool,
-    coordinates: Floats,
-    dual: Floats,
-    iterations: int,
-) -> L1Fit:
-    """Build the polynomial, and measure it and the dual vector afresh."""
-    coefficients = space.shortest_coefficients(coordinates).copy()
+def _polynomial(design: Design, coefficients: Floats, box: bool) -> tuple[Polynomial, Floats]:
+    """p and its values, computed afresh from the coefficients of p - 1/2."""
     centred = design.values(coefficients)
-    reach = float(np.abs(centred).max())
-    if box and reach > 0.5:  # by rounding error
-        coefficients, centred = coefficients / (2 * reach), centred / (2 * reach)
-    length = max(float(np.linalg.norm(coefficients)), 1)
+    shrink = max(2 * float(np.abs(centred).max()), 1) if box else 1  # undoes rounding error
+    coefficients = coefficients / shrink
     coefficients[0] += 0.5
-    values = centred + 0.5
-    objective = float(sample.zeros @ np.abs(values) + sample.ones @ np.abs(values - 1))
-    if not box:
-        masses = sample.zeros + sample.ones
-        dual = np.clip(dual, -masses, masses)
-    bound = _lower_bound(sample, space, box, dual, reach)
-    if space.rank < len(design.basis):
-        # The monomials that were set aside as dependent may only be very nearly so.
-        missed = design.moments(dual - _project(space, dual))
-        bound -= float(np.linalg.norm(missed)) * REACH * length
-    bound = max(sample.bayes_error, bound)
-    polynomial = Polynomial(design.basis, coefficients, design.parities)
-    return L1Fit(polynomial, values, objective, min(bound, objective), dual, iterations)
+    return Polynomial(design.basis, coefficients, design.parities), centred / shrink + 0.5
 
 
-def _project(space: Space, vector: Floats) -> Floats:
-    return space.matrix.values(space.least_squares(vector))
+def _lightened_proof(sample: Sample, basis: Basis, margin: float, goal: float) -> Proof:
+    """A bound for the free program when some points are lighter than the dual's rounding error.
 
-
-def _lower_bound(sample: Sample, space: Space, box: bool, dual: Floats, reach: float) -> float:
-    """Weak duality, less all that the dual vector y could gain by missing A'y = 0.
-
-    With q = p - 1/2, a point's loss plus y q is least at p = 0 or p = 1. (Unboxed, that needs
-    |y| <= the point's mass.) Summing gives a bound on the objective plus y . q, and y . q = r . q
-    for the projection r of y on the span of the basis.
+    Solve again with `margin` taken off every mass, and without the points that have no more. That
+    dual vector leaves room for its error at each point that is left, and is exactly 0 at the rest.
     """
-    bound = np.minimum(sample.ones - dual / 2, sample.zeros + dual / 2).sum()
-    leak = np.abs(_project(space, dual))
-    if box:
-        return float(bound - leak.sum() / 2)
-    # An optimum is no worse than the constant 1/2, so its sum of mass * |q| is at most 1. At points
-    # too light for that to help, allow |q| to be REACH times the largest that was found.
     masses = sample.zeros + sample.ones
-    heavy = leak <= MAX_GAP / 10 * masses
-    charge = (leak[heavy] / masses[heavy]).max(initial=0)
-    return float(bound - charge - leak[~heavy].sum() * REACH * max(reach, 1))
+    kept = masses > margin
+    zeros, ones, share = sample.zeros[kept], sample.ones[kept], 1 - margin / masses[kept]
+    lighter = Sample(sample.n, sample.words[kept], zeros * share, ones * share)
+    space = space_of(Design(lighter.words, basis, parities=basis.is_closed))
+    proof, spread = Proof(0, np.zeros(len(lighter))), np.zeros(len(sample))
+    for _, dual, _ in _candidates(lighter, space, box=False) if space.is_sound else ():
+        proof = proof.or_better(prove(zeros, ones, space, False, dual))
+        if proof.bound >= goal:
+            break
+    spread[kept] = proof.dual
+    return Proof(proof.bound, spread)

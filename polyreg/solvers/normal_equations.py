@@ -20,12 +20,15 @@ QR_ROWS = 2048  # of B, held at a time
 
 
 class NormalEquations:
-    def __init__(self, space: Space, careful: bool) -> None:
+    def __init__(self, space: Space, careful: bool, damping: float = 0) -> None:
+        """`damping`, a share of the mean weight, is added to every weight."""
         self._matrix, self._rank, self._careful = space.matrix, space.rank, careful
-        self._ridge, self._pivot = 1e-15, 1.0
+        self._damping, self._ridge, self._pivot = damping, 1e-15, 1.0
+        if space.is_basis:  # then the diagonal treats all monomials alike, and damps better
+            self._damping, self._ridge = 0, max(damping, self._ridge)
 
     def factor(self, weights: Floats) -> None:
-        self._weights = weights + LEAST_WEIGHT / len(weights)
+        self._weights = weights + (LEAST_WEIGHT + self._damping * weights.sum()) / len(weights)
         if self._careful:
             if self._pivot >= QR_BELOW:
                 self._pivot = self._cholesky()

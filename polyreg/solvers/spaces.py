@@ -5,7 +5,9 @@ monomials. A pivoted Cholesky factorisation of the smaller of A'A and AA' finds 
 exact integers, and neither depends on the weights.
 """
 
+from functools import cached_property
 from typing import Protocol
+from zlib import crc32
 
 import numpy as np
 from scipy.linalg import blas, lapack, solve_triangular
@@ -13,10 +15,12 @@ from scipy.linalg import blas, lapack, solve_triangular
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.moments import Design
+from polyreg.solvers.exact_rank import spans_columns
 
 MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
 RANK_TOLERANCE = 1e-11  # a pivot below this share of the largest is rounding error
 CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
+LEAST_EIGENVALUE = 1e-15  # as a share of the trace, for a factorisation to be trusted
 
 
 class Matrix(Protocol):
@@ -31,6 +35,14 @@ class Matrix(Protocol):
 class Space(Protocol):
     matrix: Matrix
     rank: int
+    is_basis: bool  # whether B is A itself
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether B spans all the columns of A, and is far enough from singular for `project`."""
+
+    def project(self, values: Floats) -> Floats:
+        """The nearest vector in the space. Projecting what is left over refines it."""
 
     def least_squares(self, values: Floats) -> Floats:
         """The coordinates h that bring B h nearest to `values`."""
@@ -45,7 +57,11 @@ def space_of(design: Design) -> Space:
     # from its formula finds them faster than a large A'A, even if it is somewhat larger still.
     nearly_wide = 1000 < columns <= rows <= min(2 * columns, MAX_SIDE) and design.has_kernel_formula
     if rows < columns or (nearly_wide and _has_dependent_variables(design)):
-        return RowSpace(design)
+        space = RowSpace(design)
+        if space.rank < 0.9 * rows and columns <= 3 * rows:
+            mixed = MixedSpace(design, space)
+            return mixed if mixed.rank == space.rank else space
+        return space
     return ColumnSpace(design)
 
 
@@ -59,12 +75,14 @@ class ColumnSpace:
 
     def __init__(self, design: Design) -> None:
         gram = design.gram(np.ones(len(design.words)))
+        self._design = design
         self.matrix: Matrix = design
         self.rank = len(gram)
         self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0)
         self._dependent: Floats | None = None
         if failed or self._factor.diagonal().min() ** 2 < CLEARLY_INDEPENDENT * gram[0, 0]:
             self._drop_dependent_columns(design, gram)
+        self.is_basis = self.rank == len(design.basis)
 
     def _drop_dependent_columns(self, design: Design, gram: Floats) -> None:
         del self._factor
@@ -77,6 +95,19 @@ class ColumnSpace:
         self._factor = np.asfortranarray(factor[:rank])
         # Column j of this matrix writes the j-th dropped column in terms of those that are kept.
         self._dependent = solve_triangular(self._factor, factor[rank:].T, lower=True, trans="T")
+
+    @cached_property
+    def is_sound(self) -> bool:
+        design, kept, rng = self._design, self.matrix, _generator(self._design)
+        if not _is_well_conditioned(self._factor, rng):
+            return False
+        if self.rank in (len(design.basis), len(design.words)):
+            return True
+        gram = kept.gram(np.ones(len(design.words)))
+        return spans_columns(gram, design.values, len(design.basis), kept.moments, rng)
+
+    def project(self, values: Floats) -> Floats:
+        return self.matrix.values(self.least_squares(values))
 
     def least_squares(self, values: Floats) -> Floats:
         moments = self.matrix.moments(values)
@@ -103,29 +134,69 @@ class RowSpace:
 
     def __init__(self, design: Design) -> None:
         factor, order = _pivoted_cholesky(design.kernel())
-        self.rank = factor.shape[1]
-        self._design, self._pivots = design, order[: self.rank]
+        self.rank, self.is_basis = factor.shape[1], False
+        self._design, self.pivots = design, order[: self.rank]
+        self.pivot_rows = Design(design.words[self.pivots], design.basis, parities=design.parities)
         self._triangle = np.asfortranarray(factor[: self.rank])
         self._columns = factor[np.argsort(order)]
-        self._orthogonal: Floats | None = None
         self.matrix: Matrix = _Stored(self._columns)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """The rank is the same on both sides, so test that the pivot rows span all the rows."""
+        design, rng = self._design, _generator(self._design)
+        if not _is_well_conditioned(self._triangle, rng):
+            return False
+        if self.rank in (len(design.basis), len(design.words)):
+            return True
+        kept = self.pivot_rows
+        return spans_columns(kept.kernel(), design.moments, len(design.words), kept.values, rng)
+
+    def project(self, values: Floats) -> Floats:
+        """B holds rounding errors, so B' v is taken from A itself."""
+        products = self.pivot_rows.values(self._design.moments(values))
+        moments = blas.dtrsv(self._triangle, products, lower=1)
+        return self.matrix.values(solve_factored(self._gram_factor, moments))
 
     def least_squares(self, values: Floats) -> Floats:
         if self.rank == len(values):
-            return np.asarray(blas.dtrsv(self._triangle, values[self._pivots], lower=1))
-        if self._orthogonal is None:
-            self._orthogonal, _ = lapack.dpotrf(self.matrix.gram(np.ones(len(values))), lower=1)
-        return solve_factored(self._orthogonal, self.matrix.moments(values))
+            return np.asarray(blas.dtrsv(self._triangle, values[self.pivots], lower=1))
+        return solve_factored(self._gram_factor, self.matrix.moments(values))
+
+    @cached_property
+    def _gram_factor(self) -> Floats:
+        gram = self.matrix.gram(np.ones(len(self._columns)))
+        return np.asarray(lapack.dpotrf(gram, lower=1, overwrite_a=1)[0])
 
     def shortest_coefficients(self, coordinates: Floats) -> Floats:
-        """The shortest g is a combination of rows of A. A second round removes rounding error."""
-        wanted = self._triangle @ coordinates
-        coefficients, multipliers = np.zeros(len(self._design.basis)), np.zeros(len(self._columns))
-        for _ in range(2):
-            missing = wanted - self._design.values(coefficients)[self._pivots]
-            multipliers[self._pivots] = solve_factored(self._triangle, missing)
-            coefficients += self._design.moments(multipliers)
+        return self.shortest_through(self._triangle @ coordinates)
+
+    def shortest_through(self, wanted: Floats) -> Floats:
+        """The shortest g with these values at the pivot rows is a combination of those rows."""
+        coefficients = np.zeros(len(self._design.basis))
+        for _ in range(2):  # the second round removes rounding error
+            missing = wanted - self.pivot_rows.values(coefficients)
+            coefficients += self.pivot_rows.moments(solve_factored(self._triangle, missing))
         return coefficients
+
+
+class MixedSpace(ColumnSpace):
+    """B is a set of independent columns, found by eliminating on independent rows.
+
+    Its entries are bits, so its products are several times faster than those of a `RowSpace`.
+    """
+
+    def __init__(self, design: Design, rows: RowSpace) -> None:
+        _, swaps, _ = lapack.dgetrf(rows.pivot_rows.rows(0, rows.rank).T)
+        order = np.arange(len(design.basis))
+        for place, other in enumerate(swaps):  # the constant is the first pivot, and stays
+            order[place], order[other] = order[other], order[place]
+        basis = design.basis.subset(np.sort(order[: rows.rank]))
+        super().__init__(Design(design.words, basis, parities=design.parities))
+        self._design, self._rows, self.is_basis = design, rows, False
+
+    def shortest_coefficients(self, coordinates: Floats) -> Floats:
+        return self._rows.shortest_through(self.matrix.values(coordinates)[self._rows.pivots])
 
 
 class _Stored:
@@ -151,6 +222,18 @@ def solve_factored(factor: Floats, right_side: Floats) -> Floats:
     half = blas.dtrsv(factor, right_side, lower=1)
     solution: Floats = blas.dtrsv(factor, half, lower=1, trans=1, overwrite_x=1)
     return solution
+
+
+def _generator(design: Design) -> np.random.Generator:
+    """Draws that repeat on the same points, but that no data can be built in advance to defeat."""
+    return np.random.default_rng(crc32(design.words.tobytes()))
+
+
+def _is_well_conditioned(factor: Floats, rng: np.random.Generator) -> bool:
+    """Pivots can all be large in a nearly singular L L'. Inverse iteration sees through that."""
+    vector = solve_factored(factor, rng.normal(size=len(factor)))
+    growth = np.linalg.norm(solve_factored(factor, vector / np.linalg.norm(vector)))
+    return bool(growth * LEAST_EIGENVALUE * lapack.dlantr("F", factor, uplo="L") ** 2 < 1)
 
 
 def _pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:

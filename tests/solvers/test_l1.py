@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.optimize import linprog
 
 from polyreg.cube.basis import Basis
@@ -9,9 +10,10 @@ from polyreg.cube.bits import all_points, random_points
 from polyreg.cube.moments import Design
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
-from polyreg.solvers import l1
+from polyreg.solvers import l1, spaces
+from polyreg.solvers.certificate import prove
 from polyreg.solvers.l1 import ACCURACY, MAX_GAP, l1_basis, solve_l1
-from polyreg.solvers.spaces import ColumnSpace, RowSpace
+from polyreg.solvers.spaces import ColumnSpace, MixedSpace, RowSpace
 
 both_programs = pytest.mark.parametrize("box", [False, True])
 
@@ -62,7 +64,8 @@ def test_the_objective_and_the_bound_agree_with_highs(box, lopsided):
         values = fit.polynomial(X)
         assert np.average(abs(values - y), weights=weights) == pytest.approx(fit.objective), seed
         assert np.allclose(fit.values, fit.polynomial.on(sample)), seed
-        assert abs(fit.dual @ products(sample.points, basis)).max() < 1e-7, seed
+        assert abs(fit.dual @ products(sample.points, basis)).max() < 1e-12, seed
+        assert box or (abs(fit.dual) <= sample.zeros + sample.ones).all(), seed
         assert not box or abs(values - 0.5).max() <= 0.5 + 1e-12, seed
 
 
@@ -73,9 +76,10 @@ def test_a_spoilt_dual_vector_still_gives_a_true_bound(box):
         sample = Sample.of(X, y, weights)
         fit = solve_l1(sample, basis, box)
         space = l1.space_of(Design(sample.words, basis, parities=basis.is_closed))
+        masses = sample.zeros, sample.ones
         for share in (1e-9, 1e-3, 1):  # of a vector whose naive bound is 1/2 on clean labels
             dual = (1 - share) * fit.dual + share * (sample.ones - sample.zeros)
-            assert l1._lower_bound(sample, space, box, dual, 1) <= fit.objective + 1e-13, seed
+            assert prove(*masses, space, box, dual).bound <= fit.objective + 1e-13, seed
 
 
 @pytest.mark.parametrize(
@@ -143,7 +147,35 @@ def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
 
 
 @both_programs
-@pytest.mark.parametrize("space", [ColumnSpace, RowSpace])
+@pytest.mark.parametrize(("n", "degree", "rows"), [(16, 2, 200), (16, 3, 600), (20, 2, 2000)])
+def test_ties_survive_on_a_large_flat_set_of_optima(n, degree, rows, box):
+    """Swapping x0 and x1 swaps the labels, so p is 1/2 wherever they are equal."""
+    rng = np.random.default_rng(2 * rows)
+    X, swap = random_points(rows, n, rng), [1, 0, *range(2, n)]
+    y = np.where(X[:, 0], X[:, 2] & X[:, 3], X[:, 4]) ^ (rng.random(rows) < 0.1)
+    sample = Sample.of(np.vstack([X, X[:, swap]]), np.concatenate([y, 1 - y]))
+    tied = np.vstack([X, random_points(500, n, rng)])
+    tied[:, 1] = tied[:, 0]
+    values = solve_l1(sample, l1_basis(n, degree), box).polynomial(tied)
+    assert values == pytest.approx(0.5, abs=ACCURACY / 4)
+
+
+@both_programs
+def test_a_noisy_sample_prints_its_concept_and_no_noise(box):
+    rng = np.random.default_rng(0)
+    X = random_points(3000, 16, rng)
+    y = np.where(X[:, 0], X[:, 2] & X[:, 3], X[:, 4]) ^ (rng.random(3000) < 0.1)
+    assert (
+        str(solve_l1(Sample.of(X, y), l1_basis(16, 3), box).polynomial) == "x4 - x0*x4 + x0*x2*x3"
+    )
+
+
+def mixed_space(design):
+    return MixedSpace(design, RowSpace(design))
+
+
+@both_programs
+@pytest.mark.parametrize("space", [ColumnSpace, RowSpace, mixed_space])
 def test_the_coefficients_are_the_shortest_with_that_fit(space, box, monkeypatch):
     monkeypatch.setattr(l1, "space_of", space)
     for seed in range(60):
@@ -206,14 +238,52 @@ def test_a_fit_without_a_proof_raises(monkeypatch):
         solve_l1(Sample.of(all_points(2), [0, 1, 1, 1], [40, 30, 29, 1]), l1_basis(2, 1), False)
 
 
+def staircase(n):
+    """With the zero row, any labels can be met, by coefficients that grow exponentially in n."""
+    return np.vstack([np.zeros(n), sum(np.eye(n, k=-k) for k in (0, 1, 3))])
+
+
+STAIRCASES = {
+    "square": lambda X: X,
+    "transposed": lambda X: np.vstack([X[0], X[1:].T]),
+    "wide": lambda X: np.hstack([X, X]),
+    "tall": lambda X: block_diag(X, all_points(3)[1:]),
+    "tall and dependent": lambda X: block_diag(X, np.tile(all_points(3)[1:], 2)),
+}
+
+
 @both_programs
-@pytest.mark.parametrize("n", [40, 45, 50])
-def test_nearly_dependent_columns_get_no_false_bound(n, box):
-    """This triangular system has an exact solution, with coefficients that grow exponentially."""
-    X = np.vstack([np.zeros(n), sum(np.eye(n, k=-k) for k in (0, 1, 3))])
-    sample = Sample.of(X, np.random.default_rng(1).integers(2, size=n + 1))
-    with pytest.raises(SolverError):
-        solve_l1(sample, l1_basis(n, 1), box)
+@pytest.mark.parametrize("shape", STAIRCASES)
+@pytest.mark.parametrize("n", [10, 25, 35, 40, 50, 60, 100, 200])
+def test_nearly_dependent_columns_are_fitted_or_refused(n, shape, box):
+    X, y = STAIRCASES[shape](staircase(n)), np.zeros(n + 8)
+    y[1 : n + 1] = np.random.default_rng(1).integers(2, size=n)
+    try:
+        fit = solve_l1(Sample.of(X, y[: len(X)]), l1_basis(X.shape[1], 1), box)
+    except SolverError:
+        assert n > 25
+    else:
+        assert fit.lower_bound == 0
+        assert fit.objective <= MAX_GAP
+
+
+@both_programs
+def test_the_refusal_names_the_cause(box):
+    sample = Sample.of(staircase(80), np.random.default_rng(1).integers(2, size=81))
+    with pytest.raises(SolverError, match="nearly dependent"):
+        solve_l1(sample, l1_basis(80, 1), box)
+
+
+@pytest.mark.parametrize("space", [ColumnSpace, RowSpace])
+def test_a_space_is_sound_only_with_its_true_rank(space, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.eye(3, dtype=np.uint8)[rng.integers(3, size=(300, 7))].reshape(300, -1)
+    design = Design(Sample.of(X, X[:, 0]).words, l1_basis(21, 2), parities=True)
+    assert space(design).rank == 1 + 7 * 2 + 21 * 4
+    assert space(design).is_sound
+    monkeypatch.setattr(spaces, "RANK_TOLERANCE", 0.2)
+    assert space(design).rank < 99
+    assert not space(design).is_sound
 
 
 def test_large_bases_are_refused_with_the_count_and_the_degree_that_fits():
