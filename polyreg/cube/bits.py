@@ -34,6 +34,8 @@ def as_bits(values: ArrayLike, name: str = "X", ndim: int = 2) -> Bits:
     array = as_array(values, name, ndim)
     if array.dtype == bool or (array.dtype == np.uint8 and array.max(initial=0) <= 1):
         return np.ascontiguousarray(array).view(np.uint8)
+    if array.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(array, axis=None) <= 1:
+        return np.ascontiguousarray(array, np.uint8)
     ones = array == 1
     if np.count_nonzero(ones) != np.count_nonzero(array):
         where = tuple(np.argwhere(~ones & (array != 0))[0])
@@ -46,8 +48,12 @@ def pack(points: Bits) -> Words:
     rows, n = points.shape
     if rows > 4096 and 0 < n <= 57:
         return _pack_short_rows(points)
+    along = 1 if n % 8 else None  # rows that fill whole bytes are packed as one stream
+    row_bytes = np.packbits(points, along, bitorder="little").reshape(rows, -(-n // 8))
+    if n and n % 64 == 0:
+        return np.ascontiguousarray(row_bytes).view("<u8")
     packed = np.zeros((rows, 8 * max(1, -(-n // 64))), np.uint8)
-    packed[:, : -(-n // 8)] = np.packbits(points, axis=1, bitorder="little")
+    packed[:, : -(-n // 8)] = row_bytes
     return packed.view("<u8")
 
 

@@ -8,9 +8,9 @@ S xor T (parities) or S union T (0/1 products), so a Gram matrix is a table of m
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +20,7 @@ from polyreg.cube.basis import Basis, Members
 from polyreg.cube.bits import Floats, Ints, Words, pack
 from polyreg.cube.compiled import compiled
 from polyreg.cube.covers import Cover
+from polyreg.cube.threads import Result, share_out
 from polyreg.cube.transforms import (
     SUBSET_SUMS,
     SUPERSET_SUMS,
@@ -32,6 +33,8 @@ Indices = NDArray[np.uint32]
 
 MAX_KEPT_CELLS = 2**26  # beyond this, the points' cells are worked out anew on each pass
 MAX_CACHED_SETS = 2**21
+NOT_KEPT = np.empty(0, np.uint32)
+BLOCK = 1024  # points whose cells are worked out at a time
 
 
 @dataclass(frozen=True)
@@ -52,41 +55,52 @@ class Histograms:
         cached = len(basis) ** (1 + pairs) <= MAX_CACHED_SETS
         self._groups = (_groups if cached else _groups.__wrapped__)(basis, parities, cover, pairs)
         self._columns, self._parities = columns, parities
-        self._room = empty_table(1 << max(len(group.variables) for group in self._groups))
+        self._size = 1 << max(len(group.variables) for group in self._groups)
+        self._cost = cover.cost(columns.shape[1])
+        self._rooms: dict[int, Floats] = {}  # one for each thread
         self._kept: dict[int, Indices] = {}
-        self._passes = int(
-            pairs
-        )  # cells are kept from the second pass; Gram matrices come in series
+        self._passes = int(pairs)  # cells are kept from the second pass, and Gram matrices recur
 
     def moments(self, weights: Floats, out: NDArray[np.floating]) -> None:
         """Write the moments to `out`. That of the pair i <= j goes to place i N + j."""
         butterfly = WALSH_HADAMARD if self._parities else SUPERSET_SUMS
-        for group, table, cells in self._tables():
-            _scatter(weights, cells, table)
-            transform_in_place(table, *butterfly)
-            _copy(table, group.cells, out, group.places)
+
+        def work(numbers: range) -> None:
+            for group, table, cells in self._tables(numbers):
+                _scatter(weights, self._columns, group.variables, cells, table)
+                transform_in_place(table, *butterfly)
+                _copy(table, group.cells, out, group.places)
+
+        self._pass(work)
 
     def values(self, coefficients: Floats) -> Floats:
         butterfly = WALSH_HADAMARD if self._parities else SUBSET_SUMS
-        values = np.zeros(self._columns.shape[1])
-        for group, table, cells in self._tables():
-            _copy(coefficients, group.places, table, group.cells)
-            transform_in_place(table, *butterfly)
-            _gather(table, cells, values)
-        return values
 
-    def _tables(self) -> Iterator[tuple[Group, Floats, Indices]]:
-        """Each group, with a table of zeros and the cell of every point."""
-        rows = self._columns.shape[1]
+        def work(numbers: range) -> Floats:
+            values = np.zeros(self._columns.shape[1])
+            for group, table, cells in self._tables(numbers):
+                _copy(coefficients, group.places, table, group.cells)
+                transform_in_place(table, *butterfly)
+                _gather(table, self._columns, group.variables, cells, values)
+            return values
+
+        return reduce(np.add, self._pass(work))
+
+    def _pass(self, work: Callable[[range], Result]) -> list[Result]:
         self._passes += 1
-        for number, group in enumerate(self._groups):
-            cells = self._kept.get(number)
-            if cells is None:
-                cells = np.zeros(rows, np.uint32)
-                _extract_bits(self._columns, group.variables, cells)
-                if self._passes > 1 and number * rows < MAX_KEPT_CELLS:
-                    self._kept[number] = cells
-            table = self._room[: 1 << len(group.variables)]
+        return share_out(work, range(len(self._groups)), self._cost)
+
+    def _tables(self, numbers: range) -> Iterator[tuple[Group, Floats, Indices]]:
+        """These groups, each with a table of zeros and the cell of every point if kept."""
+        rows = self._columns.shape[1]
+        if numbers.start not in self._rooms:
+            self._rooms[numbers.start] = empty_table(self._size)
+        for number in numbers:
+            group, cells = self._groups[number], self._kept.get(number, NOT_KEPT)
+            if cells is NOT_KEPT and self._passes > 1 and number * rows < MAX_KEPT_CELLS:
+                cells = self._kept[number] = np.zeros(rows, np.uint32)
+                _extract_bits(self._columns, group.variables, 0, cells)
+            table = self._rooms[numbers.start][: 1 << len(group.variables)]
             table.fill(0)
             yield group, table, cells
 
@@ -146,32 +160,45 @@ def _locate(
 
 
 @compiled
-def _extract_bits(columns: Words, variables: Ints, cells: Indices) -> None:
+def _extract_bits(columns: Words, variables: Ints, start: int, cells: Indices) -> None:
     """Set bit k of each point's cell to its bit `variables[k]`, a run of neighbours at a time."""
-    for start in range(0, len(cells), 2048):
-        part, first = cells[start : start + 2048], 0
-        for k in range(len(variables)):
-            following = variables[k] + 1
-            if k + 1 < len(variables) and variables[k + 1] == following and following % 64:
-                continue
-            column = columns[variables[first] // 64, start : start + 2048]
-            down, up = np.uint64(variables[first] % 64), np.uint64(first)
-            mask = np.uint64((2 << k) - (1 << first))
-            for i in range(len(part)):
-                part[i] |= column[i] >> down << up & mask
-            first = k + 1
+    first = 0
+    for k in range(len(variables)):
+        following = variables[k] + 1
+        if k + 1 < len(variables) and variables[k + 1] == following and following % 64:
+            continue
+        column = columns[variables[first] // 64, start:]
+        down, up = np.uint64(variables[first] % 64), np.uint64(first)
+        earlier, mask = np.uint64((1 << first) - 1), np.uint64((2 << k) - (1 << first))
+        for i in range(len(cells)):
+            cells[i] = cells[i] & earlier | column[i] >> down << up & mask
+        first = k + 1
 
 
 @compiled
-def _scatter(weights: Floats, cells: Indices, table: Floats) -> None:
-    for i in range(len(cells)):
-        table[cells[i]] += weights[i]
+def _scatter(
+    weights: Floats, columns: Words, variables: Ints, kept: Indices, table: Floats
+) -> None:
+    room = np.zeros(BLOCK, np.uint32)
+    for start in range(0, len(weights), BLOCK):
+        part = weights[start : start + BLOCK]
+        cells = kept[start:] if len(kept) else room[: len(part)]
+        if not len(kept):
+            _extract_bits(columns, variables, start, cells)
+        for i in range(len(part)):
+            table[cells[i]] += part[i]
 
 
 @compiled
-def _gather(table: Floats, cells: Indices, values: Floats) -> None:
-    for i in range(len(cells)):
-        values[i] += table[cells[i]]
+def _gather(table: Floats, columns: Words, variables: Ints, kept: Indices, values: Floats) -> None:
+    room = np.zeros(BLOCK, np.uint32)
+    for start in range(0, len(values), BLOCK):
+        part = values[start : start + BLOCK]
+        cells = kept[start:] if len(kept) else room[: len(part)]
+        if not len(kept):
+            _extract_bits(columns, variables, start, cells)
+        for i in range(len(part)):
+            part[i] += table[cells[i]]
 
 
 @compiled

@@ -1,26 +1,30 @@
 """The design matrix A of a basis on some points, as an operator.
 
 A[i, j] is monomial j at point i: the parity (-1)^(sum of its bits), or the product of its bits.
-Each product with A goes through histograms or through tiles, whichever is estimated to be cheaper.
+Each product with A goes through histograms or through strips, whichever is estimated to be cheaper.
 """
 
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
 from polyreg.cube.basis import Basis
-from polyreg.cube.bits import Floats, Words
+from polyreg.cube.bits import Bits, Floats, Words, pack
+from polyreg.cube.bitsets import bitset, column_bitsets, parity_disagreements, popcount
+from polyreg.cube.compiled import compiled
 from polyreg.cube.covers import CALL_COST, cheapest_cover
 from polyreg.cube.histograms import Histograms
-from polyreg.cube.tiles import Tiles
+from polyreg.cube.strip_gram import GRAM_COST
+from polyreg.cube.strips import Strips
 from polyreg.errors import InputError
 
 # Nanoseconds, on the scale of `Cover.cost`.
-ENTRY_COST = 0.3  # to make and use one entry of a tile
-MULTIPLY_COST = 0.03  # for one multiply-add in a matrix product
+ENTRY_COST = 0.06  # to use one entry of a strip
 LOOKUP_COST = 2.0  # to copy one moment out of a table
 SEARCH_COST = 0.004  # for each group and variable, to find a set's group; paid once
+COUNT_COST = 0.002  # to count one parity at one point, in a bitset
+MERGE_COST = 15  # for each row, to find its equals
+FOLDING = 400  # the work on a strip's 256 cells, as a number of points
 GRAMS_PER_FIT = 10
 
 MAX_GRAM_SIDE = 2**16 - 1  # places in a Gram matrix have 32 bits
@@ -33,8 +37,7 @@ class Design:
         if basis.n > 64 * words.shape[1]:
             raise InputError(f"the points have fewer than the basis's {basis.n:,} variables")
         self.words, self.basis, self.parities = words, basis, parities
-        self._columns = np.ascontiguousarray(words.T)
-        self._tiles = Tiles(self._columns, basis, parities)
+        self._strips = Strips(np.ascontiguousarray(words), basis, parities)
 
     def values(self, coefficients: Floats) -> Floats:
         """A g: the polynomial with these coefficients at every point."""
@@ -52,24 +55,25 @@ class Design:
         if side > MAX_GRAM_SIDE:
             raise InputError(f"a Gram matrix has at most {MAX_GRAM_SIDE:,} monomials, not {side:,}")
         if self._quadratic is None:
-            return self._tiles.gram(weights)
+            return self._strips.gram(weights)
         entries = np.empty(side * side)
         self._quadratic.moments(weights, entries)
         return entries.reshape(side, side).T
 
     def rows(self, start: int, stop: int) -> Floats:
         """A[start:stop], written out."""
-        span = range(len(self.words))[start:stop]
-        return self._tiles.tile(slice(None), slice(span.start, span.start + len(span))).T
+        return self._strips.block(slice(None), slice(start, stop))
 
     def kernel(self) -> Floats:
         """A A', in Fortran order. Only its lower triangle is set."""
         if not self.has_kernel_formula:
-            return self._tiles.kernel()
+            return self._strips.kernel()
         by_distance = _krawtchouk_sums(self.basis.n, self.basis.degree)
+        # Bits beyond the basis's variables would index past the table.
+        used = pack(np.ones((1, self.basis.n), np.uint8)).T
+        columns = self._columns[: len(used)] & used
         kernel = np.zeros((len(self.words), len(self.words)), order="F")
-        for j, point in enumerate(self.words):
-            kernel[j:, j] = by_distance[np.bitwise_count(self.words[j:] ^ point).sum(axis=1)]
+        _look_up_distances(columns, by_distance, kernel.T)
         return kernel
 
     @property
@@ -78,15 +82,19 @@ class Design:
         return self.parities and self.basis.is_complete
 
     @cached_property
-    def _linear(self) -> Histograms | Tiles:
-        return self._histograms(ENTRY_COST, pairs=False) or self._tiles
+    def _columns(self) -> Words:
+        return np.ascontiguousarray(self.words.T)
+
+    @cached_property
+    def _linear(self) -> Histograms | Strips:
+        return self._histograms(ENTRY_COST, pairs=False) or self._strips
 
     @cached_property
     def _quadratic(self) -> Histograms | None:
-        return self._histograms(MULTIPLY_COST + 4 * ENTRY_COST / len(self.basis), pairs=True)
+        return self._histograms(GRAM_COST + 16 * ENTRY_COST / len(self.basis), pairs=True)
 
-    def _histograms(self, tile_cost: float, pairs: bool) -> Histograms | None:
-        """Histograms, if they beat `tile_cost` for each point and each wanted moment."""
+    def _histograms(self, strip_cost: float, pairs: bool) -> Histograms | None:
+        """Histograms, if they beat `strip_cost` for each point and each wanted moment."""
         basis, rows = self.basis, len(self.words)
         wanted = len(basis) ** 2 / 2 if pairs else len(basis)
         rounded = 1 << rows.bit_length()  # so that samples of like size share their index tables
@@ -95,9 +103,22 @@ class Design:
         if cover is None:
             return None
         search = SEARCH_COST * order * cover.groups / (GRAMS_PER_FIT if pairs else 1)
-        if cost + (LOOKUP_COST + search) * wanted > CALL_COST + tile_cost * rows * wanted:
+        if (
+            cost + (LOOKUP_COST + search) * wanted
+            > CALL_COST + strip_cost * (rows + FOLDING) * wanted
+        ):
             return None
         return Histograms(self._columns, basis, self.parities, cover, pairs)
+
+
+def fourier_estimates(points: Bits, labels: Bits, basis: Basis) -> Floats | None:
+    """The mean of (-1)^label times each parity, or None if merging the rows would be faster."""
+    if len(basis) * COUNT_COST > MERGE_COST:
+        cost, _ = cheapest_cover(len(basis.variables), basis.degree, len(points))
+        if len(basis) * COUNT_COST > MERGE_COST + cost / len(points):
+            return None
+    differing = parity_disagreements(column_bitsets(points), bitset(labels), basis.members)
+    return (len(points) - 2 * differing) / len(points)
 
 
 def _vector(entries: Floats, length: int) -> Floats:
@@ -108,16 +129,24 @@ def _vector(entries: Floats, length: int) -> Floats:
     return vector
 
 
+@compiled
+def _look_up_distances(columns: Words, by_distance: Floats, kernel: Floats) -> None:
+    for j in range(len(kernel)):
+        distances = np.zeros(len(kernel) - j, np.uint64)
+        for column in columns:
+            later = column[j:]
+            for i in range(len(later)):
+                distances[i] += np.uint64(popcount(later[i] ^ later[0]))
+        row = kernel[j, j:]
+        for i in range(len(row)):
+            row[i] = by_distance[distances[i]]
+
+
 def _krawtchouk_sums(n: int, degree: int) -> Floats:
     """Entry h sums all parities up to `degree` at a point with h ones."""
-    return np.array(
-        [
-            sum(
-                (-1) ** j * comb(h, j) * comb(n - h, k - j)
-                for k in range(degree + 1)
-                for j in range(k + 1)
-            )
-            for h in range(n + 1)
-        ],
-        np.float64,
-    )
+    slopes = n - 2 * np.arange(n + 1).astype(object)
+    before, layer, total = 0, slopes**0, slopes**0
+    for k in range(degree):  # the three-term recurrence, in exact integers
+        before, layer = layer, (slopes * layer - (n - k + 1) * before) // (k + 1)
+        total = total + layer
+    return np.asarray(total, np.float64)

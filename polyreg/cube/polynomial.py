@@ -89,7 +89,7 @@ class Polynomial:
         for monomial, coefficient in self.coefficients.items():
             if abs(coefficient) > NOISE:
                 factors = [f"x{j}" if names is None else str(names[j]) for j in monomial]
-                size = f"{round(abs(coefficient), 6):.6g}"
+                size = f"{abs(coefficient):.6f}".rstrip("0").rstrip(".")
                 term = "*".join(factors if size == "1" and factors else [size, *factors])
                 signs = (" + ", " - ") if text else ("", "-")
                 text += signs[coefficient < 0] + term

@@ -4,18 +4,20 @@ Each applies one 2 x 2 matrix, its butterfly, along every variable (Yates's algo
 float64, so they are exact on integers while every partial sum stays below 2^53.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from polyreg.cube.bits import Floats, as_array
+from polyreg.cube.bits import Bits, Floats, as_array
 from polyreg.cube.compiled import compiled
 from polyreg.errors import InputError
 
+Table = NDArray[np.float64 | np.int16]
 Butterfly = tuple[float, float, float]  # (b, c, d) maps the pair (x, y) to (x + b y, c x + d y)
 
 WALSH_HADAMARD: Butterfly = (1.0, 1.0, -1.0)
@@ -72,11 +74,19 @@ def _vector_step(levels: int, within_vectors: bool = False) -> Any:
     The vectors stay in registers throughout. With `within_vectors` the step also covers the three
     variables that number a vector's lanes. LLVM finds neither form in a plain loop.
     """
-    vector = ir.VectorType(ir.DoubleType(), LANES)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         table, start, stride, *butterfly = arguments
         data = context.make_array(signature.args[0])(context, builder, table).data
+        entry = signature.args[0].dtype
+        width = 64 * LANES // entry.bitwidth
+        vector = ir.VectorType(context.get_value_type(entry), width)
+
+        add, multiply = (
+            (partial(operation, flags=["contract"]) for operation in (builder.fadd, builder.fmul))
+            if isinstance(entry, types.Float)
+            else (builder.add, builder.mul)
+        )
 
         def lanes(scalars: list[Any]) -> Any:
             result = vector(None)
@@ -85,7 +95,7 @@ def _vector_step(levels: int, within_vectors: bool = False) -> Any:
             return result
 
         def add_product(x: Any, factor: Any, y: Any) -> Any:
-            return builder.fadd(x, builder.fmul(factor, y, flags=["contract"]), flags=["contract"])
+            return add(x, multiply(factor, y))
 
         offsets = [
             builder.add(start, builder.mul(stride, stride.type(j))) for j in range(2**levels)
@@ -98,19 +108,19 @@ def _vector_step(levels: int, within_vectors: bool = False) -> Any:
             other = lanes([c if lane & bit else b for lane in range(LANES)])
             swap = ir.VectorType(ir.IntType(32), LANES)([lane ^ bit for lane in range(LANES)])
             rows = [
-                add_product(builder.fmul(own, row), other, builder.shuffle_vector(row, row, swap))
+                add_product(multiply(own, row), other, builder.shuffle_vector(row, row, swap))
                 for row in rows
             ]
-        b, c, d = (lanes([scalar] * LANES) for scalar in butterfly)
+        b, c, d = (lanes([scalar] * width) for scalar in butterfly)
         for bit in (2**level for level in range(levels)):
             for j in (j for j in range(len(rows)) if not j & bit):
                 x, y = rows[j], rows[j + bit]
-                rows[j], rows[j + bit] = add_product(x, b, y), add_product(builder.fmul(c, x), d, y)
+                rows[j], rows[j + bit] = add_product(x, b, y), add_product(multiply(c, x), d, y)
         for row, place in zip(rows, places, strict=True):
             builder.store(row, place, align=8)
 
     def step(_: Any, table: Any, start: Any, stride: Any, b: Any, c: Any, d: Any) -> Any:
-        return types.void(types.float64[::1], types.intp, types.intp, b, c, d), generate
+        return types.void(table, types.intp, types.intp, *[table.dtype] * 3), generate
 
     return intrinsic(step)
 
@@ -132,16 +142,55 @@ def transform_in_place(table: Floats, b: float, c: float, d: float) -> None:
                     table[i], table[i + bit] = x + b * y, c * x + d * y
             bit *= 2
         return
-    stride = 64
     for end in range(64, size + 1, 64):
         _first_six_variables(table, end - 64, LANES, b, c, d)
-        stride = 64
-        while end & (8 * stride - 1) == 0:  # join eight finished parts while they are in cache
-            for start in range(end - 8 * stride, end - 7 * stride, LANES):
-                _three_variables(table, start, stride, b, c, d)
-            stride *= 8
-    for start in range(0, stride, LANES):
-        if size == 4 * stride:
-            _two_variables(table, start, stride, b, c, d)
-        elif size == 2 * stride:
-            _one_variable(table, start, stride, b, c, d)
+        if end % 512 == 0 or end == size:
+            _join_parts(table, end, 64, b, c, d)
+
+
+@compiled
+def _join_parts(table: Table, end: int, part: int, b: float, c: float, d: float) -> None:
+    """Go through the later variables of all that is finished up to `end`, while it is in cache."""
+    size, width = len(table), 8 * LANES // table.itemsize
+    while end & (8 * part - 1) == 0:
+        for start in range(end - 8 * part, end - 7 * part, width):
+            _three_variables(table, start, part, b, c, d)
+        part *= 8
+    if end == size:
+        for start in range(0, part, width):
+            if size == 4 * part:
+                _two_variables(table, start, part, b, c, d)
+            elif size == 2 * part:
+                _one_variable(table, start, part, b, c, d)
+
+
+def spectra(tables: Bits) -> Floats:
+    """The Fourier coefficients of (-1)^bit, for each row of 2^n bits."""
+    results = empty_table(tables.size).reshape(tables.shape)
+    _spectra(tables, empty_table(tables.shape[1] // 4 + 1).view(np.int16), results)
+    return results
+
+
+@compiled
+def _spectra(tables: Bits, room: NDArray[np.int16], results: Floats) -> None:
+    """The last 14 variables go first, in 16-bit integers, which hold the sum of 2^14 signs."""
+    size = tables.shape[1]
+    part, sums = min(size, max(64, size >> 14)), room[:size]  # a part spans the other variables
+    for row in range(len(tables)):
+        block = min(size, max(8 * part, 1024))  # it stays in the fastest cache between two loops
+        for start in range(0, size, block):
+            bits, signs = tables[row, start:], sums[start:]
+            for i in range(block):
+                signs[i] = 1 - 2 * np.int16(bits[i])
+            for end in range(start + min(size, 8 * part), start + block + 1, 8 * part):
+                _join_parts(sums, end, part, 1, 1, -1)
+        block = min(size, max(part, 1024))
+        for start in range(0, size, block):
+            signs, result = sums[start:], results[row, start:]
+            for i in range(block):
+                result[i] = signs[i] * (1 / size)
+            for first in range(0, block, part):
+                if part == 64:
+                    _first_six_variables(result, first, LANES, *WALSH_HADAMARD)
+                else:
+                    transform_in_place(result[first : first + part], *WALSH_HADAMARD)

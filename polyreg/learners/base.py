@@ -29,6 +29,10 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def _fit(self, sample: Sample) -> None: ...
 
+    def _fit_rows(self, points: Bits, labels: Bits, sample_weight: ArrayLike | None) -> None:
+        """A learner that has no use for merged rows can take over here."""
+        self._fit(Sample.of(points, labels, sample_weight))
+
     @abstractmethod
     def _margins(self, points: Bits) -> Floats:
         """Scores that are at least 0 where the label is 1."""
@@ -41,11 +45,11 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         coding = InputCoding.of(X)
         self.check(coding.n)
         classes, labels = label_bits(y)
-        sample = Sample.of(coding.bits(X), labels, sample_weight)
+        points = coding.bits(X)
         earlier = dict(vars(self))
         try:
             self.classes_, self.coding_ = classes, coding
-            self._fit(sample)
+            self._fit_rows(points, labels, sample_weight)
         except BaseException:
             self.__dict__ = earlier  # never half of one fit and half of another
             raise

@@ -31,7 +31,10 @@ class InputCoding:
     @property
     def bit_names(self) -> list[str]:
         names = self.columns or [f"x{j}" for j in range(self.n)]
-        return [f"[{name}=-1]" if self.signed else name for name in names]
+        if self.signed:
+            return [f"[{name}=-1]" for name in names]
+        # Bare, a name such as "a-b" or "2" would read as part of the formula.
+        return [name if name.isidentifier() else f"[{name}]" for name in names]
 
     def bits(self, X: ArrayLike) -> Bits:
         array, columns = as_array(X, "X", ndim=2), _column_names(X)
@@ -60,7 +63,7 @@ class FittedPolynomial:
         return self.of_bits.coefficients
 
     def __call__(self, X: ArrayLike) -> Floats:
-        return self.of_bits(self.coding.bits(X))
+        return self.of_bits(self.coding.bits(X).view(bool))  # as bool it is not checked again
 
     def __repr__(self) -> str:
         return self.of_bits.format(self.coding.bit_names)
@@ -74,7 +77,7 @@ def label_bits(y: ArrayLike) -> tuple[NDArray[Any], Bits]:
     if labels.ndim != 1:
         raise InputError(f"y must have the shape (rows,), not {labels.shape}")
     try:
-        classes = np.unique(labels)
+        classes = _distinct(labels)
         missing = any(label is None or label != label for label in classes[[0, -1]])
     except TypeError:
         raise InputError("y has missing labels, or labels of mixed types") from None
@@ -88,6 +91,15 @@ def label_bits(y: ArrayLike) -> tuple[NDArray[Any], Bits]:
     if classes.tolist() in ([0], [1]):  # a sample of bits that happens to be constant
         classes = np.array([0, 1], classes.dtype)
     return classes, (labels != classes[0]).view(np.uint8)
+
+
+def _distinct(labels: NDArray[Any]) -> NDArray[Any]:
+    """`np.unique`, but many times faster on two numbers."""
+    if labels.dtype.kind in "biuf" and len(labels):
+        low, high = labels.min(), labels.max()
+        if ((labels == low) | (labels == high)).all():
+            return np.unique(np.array([low, high], labels.dtype))
+    return np.unique(labels)
 
 
 def _column_names(X: ArrayLike) -> tuple[str, ...] | None:

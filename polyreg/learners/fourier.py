@@ -8,9 +8,11 @@ by one.
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from numpy.typing import ArrayLike
+
 from polyreg.cube.basis import Basis, Monomial
 from polyreg.cube.bits import Bits, Floats
-from polyreg.cube.moments import Design
+from polyreg.cube.moments import Design, fourier_estimates
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
@@ -60,21 +62,34 @@ class FourierClassifier(BitClassifier):
             del estimates[()]
         return estimates
 
+    def _fit_rows(self, points: Bits, labels: Bits, sample_weight: ArrayLike | None) -> None:
+        if sample_weight is None and len(labels) == len(points):
+            basis = self.basis_for(points.shape[1])
+            if (estimates := fourier_estimates(points, labels, basis)) is not None:
+                self._keep(basis, 0.0 - estimates, all_ones=bool(labels.all()))
+                return
+        super()._fit_rows(points, labels, sample_weight)
+
     def _fit(self, sample: Sample) -> None:
         basis = self.basis_for(sample.n)
         rising = Design(sample.words, basis, parities=True).moments(sample.ones - sample.zeros)
+        self._keep(basis, rising, all_ones=not sample.zeros.any())
+
+    def _keep(self, basis: Basis, rising: Floats, all_ones: bool) -> None:
+        """`rising` expands the labels as -1 for `classes_[0]` and +1 for `classes_[1]`."""
         rising[0] *= self.estimates_constant
         weights = rising / 2
         weights[0] += 0.5
         self.polynomial_ = FittedPolynomial(Polynomial(basis, weights, parities=True), self.coding_)
-        self._estimates = rising if self._has_signed_labels(sample) else 0.0 - rising
+        self._estimates = rising if self._has_signed_labels(all_ones) else 0.0 - rising
         self.__dict__.pop("coefficients_", None)  # an earlier fit's
 
-    def _has_signed_labels(self, sample: Sample) -> bool:
+    def _has_signed_labels(self, all_ones: bool) -> bool:
         """Labels that are all 1 could be bits or signs, so they are read as the inputs are."""
         classes = self.classes_.tolist()
-        all_ones = classes == [0, 1] and not sample.zeros.any()
-        return classes in ([-1, 1], [-1]) or (all_ones and self.coding_.signed)
+        return classes in ([-1, 1], [-1]) or (
+            all_ones and classes == [0, 1] and self.coding_.signed
+        )
 
     def _margins(self, points: Bits) -> Floats:
-        return margins(self.polynomial_.of_bits(points), 0.5)
+        return margins(self.polynomial_.of_bits(points.view(bool)), 0.5)

@@ -102,4 +102,4 @@ class L1PolynomialClassifier(BitClassifier):
         return best_threshold(values, sample, distinct_thresholds(values))
 
     def _margins(self, points: Bits) -> Floats:
-        return margins(self.polynomial_.of_bits(points), self.threshold_)
+        return margins(self.polynomial_.of_bits(points.view(bool)), self.threshold_)

@@ -16,7 +16,7 @@ EQUAL_ERRORS = 1e-12  # sums of the same masses in another order differ by less
 def margins(values: Floats, threshold: float) -> Floats:
     """p(x) - t, with near misses rounded to 0."""
     differences = values - threshold
-    differences[np.abs(differences) <= ACCURACY] = 0
+    differences[(differences <= ACCURACY) & (differences >= -ACCURACY)] = 0
     return differences
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from polyreg.checks import number_between
 from polyreg.cube.basis import as_monomial
 from polyreg.cube.bits import Bits, Floats, Ints, as_bits
-from polyreg.cube.transforms import SUBSET_SUMS, WALSH_HADAMARD, Butterfly, transform_in_place
+from polyreg.cube.transforms import SUBSET_SUMS, Butterfly, spectra, transform_in_place
 from polyreg.errors import InputError
 
 MAX_BITS = 28  # a spectrum of 2 GB
@@ -22,8 +22,7 @@ MAX_BITS = 28  # a spectrum of 2 GB
 def spectrum(truth_table: ArrayLike) -> Floats:
     """All 2^n Fourier coefficients."""
     tables = _tables(truth_table)
-    signs = np.where(tables, -1.0, 1.0) / tables.shape[-1]
-    return _row_by_row(signs, WALSH_HADAMARD)
+    return spectra(tables.reshape(-1, tables.shape[-1])).reshape(tables.shape)
 
 
 def fourier_degree(truth_table: ArrayLike) -> Ints:

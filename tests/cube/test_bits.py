@@ -33,7 +33,9 @@ def test_merging_adds_the_weights_of_equal_rows(n):
         assert masses == pytest.approx([expected[row.tobytes(), label] for row in sample.points])
 
 
-@pytest.mark.parametrize("X", [[[0, 2]], [[0, np.nan]], [[-1, 1]], [0, 1], [["a"]]])
+@pytest.mark.parametrize(
+    "X", [[[0, 2]], [[0, np.nan]], [[-1, 1]], [[-2, 0]], [[256, 1]], [0, 1], [["a"]]]
+)
 def test_what_is_not_a_table_of_bits_is_refused(X):
     with pytest.raises(InputError):
         as_bits(X)

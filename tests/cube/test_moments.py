@@ -4,8 +4,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
-from polyreg.cube import histograms, moments, tiles
+from polyreg.cube import histograms, moments, strips, threads
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import pack, random_points
 from polyreg.cube.covers import Cover, cheapest_cover
@@ -18,7 +19,7 @@ BASES = {
     "across words": Basis.of(200, combinations([0, 62, 63, 64, 65, 127, 128, 199], 2)),
 }
 METHODS = {
-    "tiles": lambda n, k: None,
+    "strips": lambda n, k: None,
     "one table": lambda n, k: Cover(n, k, blocks=k),
     "blocks": lambda n, k: Cover(n, k, blocks=k + 2),
     "single variables": lambda n, k: Cover(n, k, blocks=n),
@@ -51,9 +52,10 @@ def check_against_the_definition(basis, rows, parities):
 def test_each_method(basis, method, parities, keep, monkeypatch):
     monkeypatch.setattr(moments, "ENTRY_COST", 1e9)
     monkeypatch.setattr(moments, "cheapest_cover", lambda n, k, _: (0, METHODS[method](n, k)))
-    monkeypatch.setattr(tiles, "SIDE", 20)
+    monkeypatch.setattr(strips, "POINTS", 20)
+    monkeypatch.setattr(strips, "MONOMIALS", 32)
     if not keep:
-        monkeypatch.setattr(tiles, "MAX_KEPT_ENTRIES", 0)
+        monkeypatch.setattr(strips, "MAX_KEPT_ENTRIES", 0)
         monkeypatch.setattr(histograms, "MAX_KEPT_CELLS", 0)
     check_against_the_definition(BASES[basis], 90, parities)
 
@@ -79,6 +81,34 @@ def test_chosen_covers_hold_every_set(n, k):
     holds = cheapest_cover(n, k, 50_000)[1].incidence
     sets = np.array(list(combinations(range(n), k)))
     assert np.bitwise_and.reduce(pack(holds.T)[sets], axis=1).any(axis=1).all()
+
+
+@pytest.mark.parametrize("method", ["strips", "blocks"])
+def test_threads_share_the_work_up_to_the_limit_of_blas(method, monkeypatch):
+    monkeypatch.setattr(threads, "LEAST_SHARE", 1e-9)
+    monkeypatch.setattr(moments, "ENTRY_COST", 1e9)
+    monkeypatch.setattr(moments, "cheapest_cover", lambda n, k, _: (0, METHODS[method](n, k)))
+    for limit in (1, 3):
+        with threadpool_limits(limit):
+            assert len(threads.share_out(list, range(9), cost=1)) == limit
+            check_against_the_definition(BASES["complete"], 90, parities=True)
+
+
+@pytest.mark.parametrize("rows", [1, 65, 17_000])
+@pytest.mark.parametrize(
+    "basis",
+    [
+        *BASES.values(),
+        Basis.up_to(3, 0),
+        Basis.up_to(6, 6),
+        Basis.of(9, [(1,), (1, 2), (1, 2, 3), (1, 2, 4), (1, 2, 4, 5, 6), (2, 3, 4, 5, 6)]),
+    ],
+)
+def test_counted_estimates_are_the_means_of_the_parities(basis, rows):
+    X = random_points(rows, basis.n + 1, np.random.default_rng(rows))
+    expected = [np.mean(1 - 2.0 * (X[:, [*S, -1]].sum(axis=1) % 2)) for S in basis.monomials]
+    found = moments.fourier_estimates(X[:, :-1].copy(), X[:, -1].copy(), basis)
+    assert found.tolist() == expected
 
 
 def test_wrong_shapes_never_reach_the_compiled_loops():

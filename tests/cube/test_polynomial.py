@@ -32,6 +32,11 @@ def test_printing_uses_products_and_drops_noise():
     assert str(Polynomial.of_products(2, {})) == "0"
 
 
+def test_large_coefficients_keep_the_digits_that_their_difference_needs():
+    steep = Polynomial.of_products(2, {(): 100, (0,): 1234567.25, (1,): -1234566.5})
+    assert str(steep) == "100 + 1234567.25*x0 - 1234566.5*x1"
+
+
 def test_no_rows_give_no_values():
     assert Polynomial.of_products(2, {(0,): 1})(np.zeros((0, 2))).shape == (0,)
 

@@ -22,6 +22,14 @@ def test_transforms_equal_their_definitions(transform, n):
     assert np.array_equal(table, original)
 
 
+@pytest.mark.parametrize("n", range(23))
+def test_spectra_in_narrow_integers_never_overflow(n):
+    tables = np.random.default_rng(n).integers(2, size=(2, 2**n), dtype=np.uint8)
+    tables[0] = 0  # the largest sums
+    for table, spectrum in zip(tables, transforms.spectra(tables), strict=True):
+        assert np.array_equal(spectrum * 2**n, transforms.walsh_hadamard(1 - 2.0 * table))
+
+
 @pytest.mark.parametrize("n", [0, 3, 7, 11])
 def test_inverses(n):
     table = np.random.default_rng(n).integers(-99, 99, 2**n)

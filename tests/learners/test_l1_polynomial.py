@@ -156,3 +156,8 @@ def test_bad_data_is_named_and_leaves_the_last_fit(X, y, w, cause):
 def test_bad_parameters_are_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         L1PolynomialClassifier(**bad).fit(X3, AND)
+
+
+def test_a_name_that_would_read_as_a_formula_is_bracketed():
+    X = pd.DataFrame([[0, 0], [0, 1], [1, 0], [1, 1]], columns=["a-b", "c"])
+    assert str(L1PolynomialClassifier().fit(X, [0, 0, 0, 1]).polynomial_) == "[a-b]*c"

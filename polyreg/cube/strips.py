@@ -1,0 +1,134 @@
+"""Products with the matrix A of monomial values, by the method of the Four Russians.
+
+An entry of A is one bit, so a strip of eight monomials has one byte at each point: its cell. A'v
+comes from a histogram of v over each strip's 256 cells, and A g from a table of 256 values for each
+strip. So one addition does the work of eight multiplications. This is the cheaper way for short or
+wide samples, and for scattered bases.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg.blas import dsyrk
+
+from polyreg.cube.basis import Basis, Members
+from polyreg.cube.bits import Floats, Words
+from polyreg.cube.compiled import compiled
+from polyreg.cube.strip_gram import CELL_BITS, Cells, add_to_gram
+
+MAX_KEPT_ENTRIES = 2**31  # a matrix up to this size is kept once it is used again
+POINTS, MONOMIALS = 8192, 2048  # of a tile, where the product leaves the choice
+
+
+class Strips:
+    def __init__(self, words: Words, basis: Basis, parities: bool) -> None:
+        self._members, self._parities = basis.members, parities
+        self._words, self._rows, self._count = words, len(words), len(basis)
+        self._entries = np.array([1.0, -1.0] if parities else [0.0, 1.0])[CELL_BITS]  # by cell
+        self._kept: dict[int, Cells] = {}
+        self._passes = 0
+
+    def moments(self, weights: Floats, out: Floats) -> None:
+        sums = np.zeros(_padded(self._count))
+        for top, left, cells in self._tiles(MONOMIALS):
+            histograms = np.zeros((len(cells), 256))
+            _scatter(weights[left : left + POINTS], cells, histograms)
+            sums[top : top + 8 * len(cells)] += (histograms @ self._entries).ravel()
+        out[:] = sums[: self._count]
+
+    def values(self, coefficients: Floats) -> Floats:
+        values, padded = np.zeros(self._rows), np.zeros(_padded(self._count))
+        padded[: self._count] = coefficients
+        for top, left, cells in self._tiles(MONOMIALS):
+            tables = padded[top : top + 8 * len(cells)].reshape(-1, 8) @ self._entries.T
+            _gather(tables, cells, values[left : left + POINTS])
+        return values
+
+    def gram(self, weights: Floats) -> Floats:
+        """The lower triangle of A' diag(weights) A."""
+        gram = np.zeros((self._count, self._count), order="F")
+        for _, left, cells in self._tiles(self._count):
+            add_to_gram(gram, weights[left : left + POINTS], cells, self._entries)
+        return gram
+
+    def kernel(self) -> Floats:
+        """The lower triangle of A A'."""
+        kernel, height = np.zeros((self._rows, self._rows), order="F"), MONOMIALS // 4
+        for top in range(0, self._count, height):
+            block = self.block(slice(top, top + height), slice(None))
+            dsyrk(1.0, block.T, 1.0, kernel, trans=1, lower=1, overwrite_c=1)
+        return kernel
+
+    def block(self, monomials: slice, points: slice) -> Floats:
+        """A[points, monomials], written out."""
+        cells, count = self._cells(monomials, points), len(self._members[monomials])
+        return self._entries[cells.T].reshape(-1, 8 * len(cells))[:, :count]
+
+    def _tiles(self, height: int) -> Iterator[tuple[int, int, Cells]]:
+        """Tiles of cells that cover A, with the first monomial and the first point of each."""
+        self._passes += 1
+        keep = self._passes > 1 and self._rows * self._count <= MAX_KEPT_ENTRIES
+        for left in range(0, self._rows, POINTS):
+            points = slice(left, left + POINTS)
+            if keep and left not in self._kept:
+                self._kept[left] = self._cells(slice(None), points)
+            for top in range(0, self._count, height):
+                if keep:
+                    yield top, left, self._kept[left][top // 8 : _padded(top + height) // 8]
+                else:
+                    yield top, left, self._cells(slice(top, top + height), points)
+
+    def _cells(self, monomials: slice, points: slice) -> Cells:
+        """The cells of a tile, and empty strips up to a multiple of four."""
+        members, point_bytes = self._members[monomials], self._words[points].view(np.uint8)
+        rows = len(point_bytes)
+        planes = np.zeros((point_bytes.shape[1], -(-rows // 8)), np.uint64)
+        planes.view(np.uint8)[:, :rows] = point_bytes.T
+        cells = np.zeros((_padded(len(members)) // 8, planes.shape[1]), np.uint64)
+        _fill(planes, members, self._parities, cells)
+        return np.ascontiguousarray(cells.view(np.uint8)[:, :rows])
+
+
+def _padded(count: int) -> int:
+    """The loops take four strips at a time."""
+    return -(-count // 32) * 32
+
+
+@compiled
+def _fill(planes: Words, members: Members, parities: bool, cells: Words) -> None:
+    """Fold each monomial's variables by xor or by and. A word holds a byte of eight points."""
+    lowest_bits, folded = np.uint64(0x0101010101010101), np.empty(cells.shape[1], np.uint64)
+    for j in range(len(members)):
+        for i in range(len(folded)):
+            folded[i] = np.uint64(0) if parities else lowest_bits
+        for variable in members[j]:
+            if variable < 0:
+                break
+            plane, shift = planes[variable // 8], np.uint64(variable % 8)
+            for i in range(len(folded)):
+                bits = plane[i] >> shift
+                folded[i] = folded[i] ^ bits if parities else folded[i] & bits
+        strip = cells[j // 8]
+        for i in range(len(folded)):
+            strip[i] |= (folded[i] & lowest_bits) << np.uint64(j % 8)
+
+
+@compiled
+def _scatter(weights: Floats, cells: Cells, histograms: Floats) -> None:
+    for first in range(0, len(cells), 4):
+        for i in range(len(weights)):
+            weight = weights[i]
+            for k in range(4):
+                strip = np.uint64(first + k)
+                histograms[strip, cells[strip, i]] += weight
+
+
+@compiled
+def _gather(tables: Floats, cells: Cells, values: Floats) -> None:
+    for first in range(0, len(cells), 4):
+        for i in range(len(values)):
+            value = values[i]
+            for k in range(4):
+                strip = np.uint64(first + k)
+                value += tables[strip, cells[strip, i]]
+            values[i] = value
