@@ -1,6 +1,7 @@
 """What the benchmarks share: a stopwatch, peak memory and Markdown tables."""
 
 import resource
+import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -17,15 +18,37 @@ REPEATS = 5
 PATIENCE = 2.0  # seconds of repeats after which no new one starts
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed(work: Callable[[], Result], repeats: int = REPEATS) -> tuple[float, Result]:
     """The median CPU seconds of `work` on one thread, and its result. Slow work runs only once."""
     seconds: list[float] = []
     with threadpool_limits(1):
-        while len(seconds) < REPEATS and sum(seconds) < PATIENCE:
+        while len(seconds) < repeats and sum(seconds) < PATIENCE:
             start = process_time()
             result = work()
             seconds.append(process_time() - start)
     return median(seconds), result
+
+
+def timed_within(limit: float, work: Callable[[], Result]) -> tuple[float, Result | None]:
+    """Time one run of `work` in a fork, which is stopped after `limit` CPU seconds with None."""
+    context = get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def run() -> None:
+        signal.setitimer(signal.ITIMER_PROF, limit)  # its signal ends the process
+        sender.send(timed(work, repeats=1))
+
+    child = context.Process(target=run)
+    child.start()
+    sender.close()
+    try:
+        outcome: tuple[float, Result | None] = receiver.recv()
+    except EOFError:
+        outcome = limit, None
+    child.join()
+    if child.exitcode not in (0, -signal.SIGPROF):
+        raise SystemExit(f"the timed process failed with status {child.exitcode}")
+    return outcome
 
 
 def with_peak_memory(work: Callable[[], Result]) -> tuple[int, Result]:
