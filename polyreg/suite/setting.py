@@ -19,7 +19,7 @@ from polyreg.problems.marginals import Marginal
 from polyreg.problems.noise import Noise, NoNoise
 from polyreg.problems.opt import opt_of
 from polyreg.problems.problem import Problem
-from polyreg.suite.components import build
+from polyreg.suite.components import build, cache_key
 from polyreg.suite.job import Config
 from polyreg.theory.approximants import dnf_degree
 
@@ -94,14 +94,12 @@ class Setting:
     def _drawn(self, config: Config) -> "_Drawn":
         """Jobs that differ only in the learner or in m share a problem and its opt."""
         is_small = (self.marginal.support_size or np.inf) <= REMEMBERED_POINTS
-        key = json.dumps({name: config.get(name) for name in PROBLEM_KEYS})
-        parts = (*_classes(config), self.marginal, self.noise)
-        return (_recent if is_small else _last)(key, *map(type, parts))
+        key = cache_key({name: config.get(name) for name in PROBLEM_KEYS})
+        return (_recent if is_small else _last)(*key)
 
 
 class _Drawn:
-    def __init__(self, config_json: str, *kinds: type) -> None:
-        """`kinds` only keys the caches: a user's class that is edited and reloaded is a new one."""
+    def __init__(self, config_json: str, *makers: object) -> None:
         config = self._config = json.loads(config_json)
         clean = clean_problem(config)
         flips = _built(config, "noise", Noise).flips(clean, stream(config, "noise"))

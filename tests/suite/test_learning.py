@@ -1,6 +1,10 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 
 from polyreg import InputError
+from polyreg.problems.noise import RandomNoise
 from polyreg.suite import learning
 from polyreg.suite.setting import Setting
 from polyreg.suite.sweeping import compose
@@ -140,3 +144,10 @@ def test_a_hopeless_problem_is_refused_before_any_run(overrides):
 def test_predictions_that_are_not_bits_are_refused():
     with pytest.raises(InputError, match=r"predict\(X\) must hold bits"):
         run("~learner +learner={_target_:sklearn.linear_model.LinearRegression}")
+
+
+def test_reloaded_code_gets_its_own_problem(monkeypatch):
+    for rate in (0.1, 0.3):
+        module = SimpleNamespace(make=lambda rate, actual=rate: RandomNoise(actual))
+        monkeypatch.setitem(sys.modules, "edited", module)
+        assert run("noise._target_=edited.make")["opt"] == rate
