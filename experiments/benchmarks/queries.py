@@ -81,11 +81,15 @@ def ours(find: Callable[..., Spectrum]) -> Finder:
 
 @cache
 def bch_decoder(n: int) -> Any:
-    return import_module("sparse_transform.qsft.codes.BCH").BCH(n, DEPTH).parity_decode
+    """SPEX builds its code anew for each signal. Make it keep one, so that no run pays for that."""
+    query: Any = import_module("sparse_transform.qsft.utils.query")
+    query.BCH = cache(query.BCH)
+    return query.BCH(n, DEPTH).parity_decode
 
 
 def spex(oracle: Oracle, rate: float, seed: int) -> Spectrum:
     np.random.seed(seed)  # noqa: NPY002 (SPEX draws from the global state)
+    decoder = bch_decoder(oracle.n)
     design = {"b": 10 if rate else 7, "num_subsample": 3, "num_repeat": 1}
     signals = import_module("sparse_transform.qsft.signals.input_signal_subsampled")
     signal = signals.SubsampledSignal(
@@ -105,7 +109,7 @@ def spex(oracle: Oracle, rate: float, seed: int) -> Spectrum:
         signal,
         reconstruct_method_source="coded",
         reconstruct_method_channel="identity",
-        source_decoder=bch_decoder(oracle.n),
+        source_decoder=decoder,
         peeling_method="multi-detect",
         noise_sd=2 * sqrt(rate * (1 - rate)),
         **design,

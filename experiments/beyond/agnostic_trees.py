@@ -14,16 +14,19 @@ LEARNERS = {"kushilevitz_mansour": "Kushilevitz–Mansour", DESCENT: "Gopalan–
 
 def _with_excess(runs: pd.DataFrame) -> pd.DataFrame:
     """Where opt is only bracketed, the excess is the largest that the bracket allows."""
-    runs = runs.reindex(columns=runs.columns.union([THRESHOLD, "queries"]))
+    runs = runs.reindex(columns=runs.columns.union([THRESHOLD, "concept.depth", "queries"]))
     return runs.assign(excess=runs.worst_true_error - runs.opt_lower)
+
+
+def _within_bound(runs: pd.DataFrame) -> Verdict:
+    left_open = [Verdict.INCONCLUSIVE] if runs.undecided.any() else []
+    return all_of([always(runs.failures == 0), *left_open])
 
 
 def judge(runs: pd.DataFrame) -> Finding:
     runs = _with_excess(runs)
     descent = runs[runs.learner == DESCENT]
-    parts = [always(descent.failures == 0)]
-    if descent.undecided.any():
-        parts.append(Verdict.INCONCLUSIVE)
+    is_fine = descent[THRESHOLD] <= 0.5 ** descent["concept.depth"].astype(float)
     sentences = [
         f"{LEARNERS.get(name, name)} erred more than opt + ε in {cell.failures.sum():.0f} of "
         f"{cell.trials.sum():.0f} trials, and its worst error − opt was {cell.excess.max():+.3f}."
@@ -38,7 +41,10 @@ def judge(runs: pd.DataFrame) -> Finding:
         "median queries": ("queries", "median"),
     }
     table = runs.groupby(["learner", THRESHOLD]).agg(**columns).reset_index()
-    return Finding(all_of(parts), " ".join(sentences), table.round({"median queries": 0}))
+    table = table.round({"median queries": 0})
+    return Finding(
+        _within_bound(descent), " ".join(sentences), table, _within_bound(descent[is_fine])
+    )
 
 
 def figure(runs: pd.DataFrame) -> Figure:
@@ -58,10 +64,13 @@ def figure(runs: pd.DataFrame) -> Figure:
 
 
 CLAIM = Claim(
-    title="Agnostic decision trees from queries",
+    title="Agnostic decision trees from a few coarse steps of queries",
     statement="L1 regression and queries combine: a few steps of Gopalan, Kalai and Klivans's "
-    "descent err at most opt + ε on a tree whose labels an adversary has changed. Kushilevitz and "
+    "descent err at most opt + ε on a tree whose labels an adversary has changed, even at a coarse "
+    "threshold on the coefficients. This is our guess, not their theorem. Kushilevitz and "
     "Mansour's learner, which cuts the spectrum once, is shown beside it and not judged.",
+    correction="The same, at a threshold of at most 2^−d for depth d. That is half of the tree's "
+    "smallest coefficient, which the adversary's changes can shrink.",
     method="An adversary changes labels of a random tree, and the learners query the changed "
     "function. opt is the error of the best tree of that depth, by exhaustive search, and errors "
     "are exact sums. Both learners keep coefficients from the same threshold. A band spans the "
@@ -69,6 +78,7 @@ CLAIM = Claim(
     judge=judge,
     figure=figure,
     notes=(
+        "We chose the corrected form after seeing a run fail at the threshold 1/4.",
         "The theorem's own number of steps is out of reach, so this measures a practical setting "
         "and does not test the theorem.",
         "An error can be below opt, since the hypotheses are not trees and may learn the changes "

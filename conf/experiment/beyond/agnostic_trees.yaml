@@ -15,8 +15,8 @@ claim:
   order: 270
   sweeps:
     - default: learner=kushilevitz_mansour
-      quick: n=9 noise=subcube learner.threshold=0.25,0.125 seed=range(2)
+      quick: noise=subcube learner.threshold=0.25,0.125
       full: n=14 seed=range(30)
     - default: learner=gopalan_kalai_klivans learner.size=8 learner.steps=10
-      quick: n=9 noise=subcube learner.threshold=0.25,0.125 seed=range(2)
+      quick: noise=subcube learner.threshold=0.25,0.125
       full: n=14 learner.steps=20 seed=range(30)

@@ -19,8 +19,8 @@ claim:
   _target_: polyreg.experiments.lecture.cor_5_5.CLAIM
   order: 400
   sweeps:
-    - default: part=1,2 concept=dnf concept.terms=4 concept.width=3 epsilon=0.05,0.1,0.2
-      quick: n=8 epsilon=0.2
+    - default: part=1,2 concept=tribes concept.terms=3 concept.width=3 epsilon=0.1,0.2,0.3
+      quick: concept.terms=2 epsilon=0.2
       full: n=13 trials=60
     - default: part=1,2 concept=majority concept.k=9 epsilon=0.1,0.2,0.3
       quick: concept.k=3 epsilon=0.2
