@@ -12,7 +12,7 @@ from zlib import crc32
 import numpy as np
 from scipy.linalg import blas, lapack, solve_triangular
 
-from polyreg.cube.basis import Basis
+from polyreg.cube.basis import Basis, count_monomials
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.moments import Design
 from polyreg.solvers.exact_rank import spans_columns
@@ -20,6 +20,7 @@ from polyreg.solvers.exact_rank import spans_columns
 MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
 RANK_TOLERANCE = 1e-11  # a pivot below this share of the largest is rounding error
 CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
+SOME_ROWS = 1024  # taken at a time in the search for rows that span the rest
 LEAST_EIGENVALUE = 1e-15  # as a share of the trace, for a factorisation to be trusted
 
 
@@ -53,21 +54,33 @@ class Space(Protocol):
 
 def space_of(design: Design) -> Space:
     rows, columns = len(design.words), len(design.basis)
-    # Dependent variables, as in one-hot data, leave few of the monomials independent. Then A A'
-    # from its formula finds them faster than a large A'A, even if it is somewhat larger still.
-    nearly_wide = 1000 < columns <= rows <= min(2 * columns, MAX_SIDE) and design.has_kernel_formula
-    if rows < columns or (nearly_wide and _has_dependent_variables(design)):
-        space = RowSpace(design)
-        if space.rank < 0.9 * rows and columns <= 3 * rows:
-            mixed = MixedSpace(design, space)
-            return mixed if mixed.rank == space.rank else space
-        return space
-    return ColumnSpace(design)
+    if 1000 < columns <= 3 * rows and rows > SOME_ROWS and _has_many_dependent_variables(design):
+        mixed = MixedSpace(design, _spanning_rows(design))
+        if mixed.is_whole:
+            return mixed
+    return RowSpace(design) if rows < columns else ColumnSpace(design)
 
 
-def _has_dependent_variables(design: Design) -> bool:
-    linear = Basis.up_to(design.basis.n, 1)
-    return ColumnSpace(Design(design.words, linear, parities=True)).rank < len(linear)
+def _has_many_dependent_variables(design: Design) -> bool:
+    """As in one-hot data, where the rank is then far below the number of monomials."""
+    if not design.has_kernel_formula or design.basis.degree < 2:
+        return False
+    linear = ColumnSpace(Design(design.words, Basis.up_to(design.basis.n, 1), parities=True))
+    return count_monomials(linear.rank - 1, design.basis.degree) < 0.7 * len(design.basis)
+
+
+def _spanning_rows(design: Design) -> "RowSpace":
+    """Take more rows for as long as a random polynomial that vanishes on them does not on all."""
+    rng, chosen, missed = _generator(design), np.arange(0), np.arange(len(design.words))
+    while True:
+        chosen = np.union1d(chosen, rng.permutation(missed)[: max(SOME_ROWS, len(chosen) // 2)])
+        space = RowSpace(Design(design.words[chosen], design.basis, parities=True))
+        drawn = rng.normal(size=len(design.basis))
+        vanishing = drawn - space.shortest_through(space.pivot_rows.values(drawn))
+        missed = np.setdiff1d(missed[np.abs(design.values(vanishing))[missed] > 1e-6], chosen)
+        if not len(missed):
+            return space
+        chosen = chosen[space.pivots]
 
 
 class ColumnSpace:
@@ -194,9 +207,11 @@ class MixedSpace(ColumnSpace):
         basis = design.basis.subset(np.sort(order[: rows.rank]))
         super().__init__(Design(design.words, basis, parities=design.parities))
         self._design, self._rows, self.is_basis = design, rows, False
+        self.is_whole = self.rank == rows.rank  # else rounding error misled the elimination
+        self._corner = Design(rows.pivot_rows.words, basis, parities=design.parities)
 
     def shortest_coefficients(self, coordinates: Floats) -> Floats:
-        return self._rows.shortest_through(self.matrix.values(coordinates)[self._rows.pivots])
+        return self._rows.shortest_through(self._corner.values(coordinates))
 
 
 class _Stored:

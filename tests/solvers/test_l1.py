@@ -222,6 +222,15 @@ def test_the_bound_survives_large_values_at_light_points(bias):
     assert fit.gap <= MAX_GAP
 
 
+def test_rows_that_span_are_found_however_rare(monkeypatch):
+    monkeypatch.setattr(spaces, "SOME_ROWS", 16)
+    rng = np.random.default_rng(0)
+    X = rng.random((3000, 14)) < np.repeat([0.5, 0.001], 7)
+    design = Design(Sample.of(X, X[:, 0]).words, l1_basis(14, 2), parities=True)
+    rank = np.linalg.matrix_rank(design.rows(0, 3000))
+    assert spaces._spanning_rows(design).rank == rank < len(design.basis)
+
+
 def test_one_hot_columns_with_slightly_more_rows_than_monomials():
     rng = np.random.default_rng(0)
     levels = rng.integers(2, size=(1500, 12))
