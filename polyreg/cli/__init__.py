@@ -1,13 +1,14 @@
 """The `polyreg` command. Each subcommand is a module with `main(arguments) -> exit status`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from polyreg.errors import InputError
+from polyreg.errors import InputError, SolverError
 
 COMMANDS = {
     "run": "run one experiment, or a sweep with -m",
@@ -47,11 +48,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each takes --help")
     parser.add_argument("--version", action="version", version=f"polyreg {version('polyreg')}")
     try:
-        command = parser.parse_args(arguments[:1] or ["--help"]).command
-        status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
+        try:
+            command = parser.parse_args(arguments[:1] or ["--help"]).command
+            status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader left, as `head` does. Python would flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
-        print("polyreg:", *str(error).split(), file=sys.stderr)
-        return 2
+        return _fail(2, str(error))
+    except SolverError as error:
+        return _fail(1, f"the solver failed: {error}")
+    except MemoryError as error:
+        return _fail(1, f"out of memory; try fewer rows, bits or monomials. {error}")
     except KeyboardInterrupt:
         return 130
+    return status
+
+
+def _fail(status: int, cause: str) -> int:
+    print("polyreg:", *cause.split(), file=sys.stderr)
     return status
