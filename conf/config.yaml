@@ -20,10 +20,10 @@ opt_time_limit: 10 # seconds to search for opt; after that a run logs only a bra
 
 data: null # a file of examples, in place of all above but the learner, its epsilon and delta, and seed
 label: null # its label column: a name, or a position from 0
-drop: [] # columns to leave out
+drop: null # columns to leave out, as [a,b]
 header: null # true or false, where the file does not make it evident
 sheet: null # of a workbook that has several
-holdout: 0.2 # the share of its rows that measures the error
+holdout: null # the share of its rows that measures the error; null is 0.2
 
 runner:
   _target_: ${runner_for:${data}}

@@ -8,13 +8,13 @@ import argparse
 import io
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from polyreg.cli import Parser
-from polyreg.cli.own_files import add_file_options, print_notes, refuse_overwriting
+from polyreg.cli.fit_report import bound_line, error_lines
+from polyreg.cli.own_files import add_file_options, check_output, print_notes
 from polyreg.errors import InputError
 
 
@@ -24,30 +24,31 @@ def main(arguments: list[str]) -> int:
     from polyreg.io.examples import Source
     from polyreg.io.matching import LaterFile
     from polyreg.io.models import Model
+    from polyreg.io.screening import doubts
     from polyreg.io.writing import replacing
     from polyreg.suite import own_data
     from polyreg.suite.job import Outcome
     from polyreg.suite.tracking.names import check_name
-    from polyreg.suite.tracking.store import Store, database_path
+    from polyreg.suite.tracking.store import Store
 
-    refuse_overwriting("--model", options.model, options.file, options.test, database_path())
+    if options.model:
+        check_output(
+            "--model", options.model, rb'\s*{\s*"polyreg_model"', options.file, options.test
+        )
     check_name(options.name)
     config, started = _config(options), time.time()
     source = Source(options.file, options.header, options.sheet)
     data = own_data.Dataset.read(source, options.label, tuple(options.drop))
-    print_notes(data.notes)
+    print_notes([*data.examples.table.notes, *doubts(data.examples.table, data.examples.features)])
+    learner, job = _learner(config, len(data.encoding.bits)), _job(config, options)
     if options.test:
         source = Source(options.test, options.header, options.sheet)
         later = LaterFile.read(source, data.encoding, labelled=True)
-        is_same = options.test.samefile(options.file)
-        print_notes(
-            [*later.notes, *["--test is the training file, so nothing is held out"] * is_same]
-        )
         assert later.labels is not None
-        training, test = data.rows, (later.points, later.labels)
+        training, test, notes = data.rows, (later.points, later.labels), later.notes
     else:
-        training, test = data.split(config)
-    learner, job = _learner(config, len(data.encoding.bits)), _job(config, options)
+        training, test, notes = data.split(config)
+    print_notes(notes)
 
     with ExitStack() as stack:  # a bad --model or store is refused before the work
         scratch = stack.enter_context(replacing(options.model)) if options.model else None
@@ -64,7 +65,7 @@ def main(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a letter
     print(model.rule(options.terms), end="\n\n")
-    print(*_errors(metrics, options), sep="\n")
+    print(*error_lines(metrics, "test" if options.test else "held out"), sep="\n")
     if not options.test:
         error = (model.hypothesis.predict(data.rows[0]) != data.rows[1]).mean()
         print(
@@ -72,7 +73,7 @@ def main(arguments: list[str]) -> int:
             f"and errs on {error:.2%} of them."
         )
     if hasattr(learner, "lower_bound_"):
-        print(_bound(learner.lower_bound_, len(data.rows[1])))
+        print(bound_line(learner.lower_bound_, len(data.rows[1])))
     saved = f"Saved the model to {options.model}. " if options.model else ""
     print(f"{saved}The run is in {store.location}, under {options.name!r}.")
     return 0
@@ -117,13 +118,12 @@ def _config(options: argparse.Namespace) -> dict[str, Any]:
         if "degree" not in composed["learner"]:
             raise InputError(f"--learner {options.learner} takes no --degree")
         composed["learner"]["degree"] = options.degree
-    holdout = composed["holdout"] if options.holdout is None else options.holdout
     return {
         "data": str(options.file),
         "test": options.test and str(options.test),
-        "holdout": None if options.test else holdout,
+        "seed": options.seed,
         **{key: composed[key] for key in ("learner", "epsilon")},
-        **{key: getattr(options, key) for key in ("label", "drop", "header", "sheet", "seed")},
+        **{key: getattr(options, key) for key in ("label", "drop", "header", "sheet", "holdout")},
     }
 
 
@@ -144,19 +144,3 @@ def _job(config: dict[str, Any], options: argparse.Namespace) -> Any:
     named = {"data": options.file.name, "learner": options.learner}
     jobs, _ = make_jobs([Composed([], config, {"learner": options.learner}, named)])
     return jobs[0]
-
-
-def _errors(metrics: dict[str, float], options: argparse.Namespace) -> Iterator[str]:
-    row = "{:<10}{:>10,}{:>9.2%}{:>19.2%}".format
-    interval = "{test_error_lower:.2%} to {test_error_upper:.2%}".format(**metrics)
-    yield f"{'rows':>20}{'error':>9}{'majority baseline':>19}   95% interval of the error"
-    yield row("training", *map(metrics.get, ("examples", "train_error", "train_baseline_error")))
-    tested = map(metrics.get, ("test_examples", "test_error", "baseline_error"))
-    yield f"{row('test' if options.test else 'held out', *tested)}   {interval}\n"
-
-
-def _bound(bound: float, rows: int) -> str:
-    return (
-        f"The LP's bound is {max(bound, 0):.2%}: no 0/1-valued polynomial over these monomials "
-        f"errs less on these {rows:,} rows, though a thresholded one can."
-    )

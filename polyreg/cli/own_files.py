@@ -1,7 +1,9 @@
-"""What `fit` and `predict` share: the options that describe a file, and care for the inputs."""
+"""What `fit` and `predict` share: the options for a file, its notes, and care for outputs."""
 
+import re
 import sys
 from argparse import BooleanOptionalAction
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from polyreg.cli import Parser
 from polyreg.errors import InputError
 
 MAX_NOTES = 20
+NOT_TEXT = (".db", ".gz", ".parquet", ".xls", ".xlsm", ".xlsx")
 
 
 def add_file_options(parser: Parser) -> None:
@@ -20,10 +23,20 @@ def add_file_options(parser: Parser) -> None:
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook that has several")
 
 
-def refuse_overwriting(option: str, target: Path | None, *inputs: Path | None) -> None:
+def check_output(option: str, target: Path, opening: bytes, *inputs: Path | None) -> None:
+    """Only an earlier output may be replaced, which is known by the pattern of its `opening`."""
     for path in filter(None, inputs):
-        if target and target.is_file() and path.exists() and target.samefile(path):
+        if target.is_file() and path.exists() and target.samefile(path):
             raise InputError(f"{option} {target} would overwrite {path}; choose another name")
+    if target.suffix.lower() in NOT_TEXT:
+        raise InputError(f"{option} writes plain text, so its name cannot end in {target.suffix}")
+    if target.is_file() and target.stat().st_size:
+        with target.open("rb") as file:
+            if not re.match(opening, file.read(100).removeprefix(BOM_UTF8)):
+                raise InputError(
+                    f"{option} {target} would overwrite a file that this command did not write; "
+                    "delete it, or choose another name"
+                )
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from polyreg.cli import Parser
-from polyreg.cli.own_files import add_file_options, print_notes, refuse_overwriting
+from polyreg.cli.own_files import add_file_options, check_output, print_notes
 
 
 def main(arguments: list[str]) -> int:
@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="the CSV file")
     add_file_options(parser)
     options = parser.parse_args(arguments)
-    refuse_overwriting("--output", options.output, options.model, options.file)
+    check_output("--output", options.output, rb"prediction\r?\n", options.model, options.file)
 
     import pandas as pd
 

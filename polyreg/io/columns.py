@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from polyreg.cube.bits import Ints
 from polyreg.errors import InputError
-from polyreg.io.values import in_order, is_missing, listed, meanings
+from polyreg.io.values import bit_spellings, in_order, is_missing, listed, meanings
 
 MAX_CELLS = 500_000_000
 MAX_COLUMNS = 100_000
@@ -31,8 +31,9 @@ class Column:
     """Row i holds `values[codes[i]]`. Every value occurs, and no two mean the same."""
 
     name: str
-    values: list[str]  # in order: false before true, numbers by size, and then text
+    values: list[str]  # in order: missing, false before true, numbers by size, and then text
     codes: Codes
+    respelt: tuple[tuple[str, str], ...]  # categories that were merged: a spelling and its value
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str], codes: Codes) -> Self:
@@ -48,7 +49,10 @@ class Column:
         places = {key: place for place, key in enumerate(sorted(commonest, key=in_order))}
         recode = np.zeros(len(counts), np.min_scalar_type(len(places)))
         recode[used] = [places[key] for key in keys]
-        return cls(name, [commonest[key] for key in places], recode[codes])
+        pairs = zip(spellings, map(commonest.__getitem__, keys), strict=True)
+        is_bits = bit_spellings(spellings) or places.keys() <= {"-1", "1"}
+        respelt = () if is_bits else tuple((a, b) for a, b in pairs if a != b)
+        return cls(name, [commonest[key] for key in places], recode[codes], respelt)
 
     @property
     def counts(self) -> Ints:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from polyreg.errors import InputError
-from polyreg.io.columns import Column, Table, check_size, named
+from polyreg.io.columns import Column, Table, named
+from polyreg.io.delimited import delimited_grid
 from polyreg.io.files import read_utf8
-from polyreg.io.grids import delimited_grid, sheet_grid
 from polyreg.io.layout import Expected, table_of
+from polyreg.io.parquet import read_parquet
 from polyreg.io.pla import is_pla, read_pla
-from polyreg.io.values import is_missing, is_number, listed, plain, tidy
+from polyreg.io.sheets import sheet_grid
+from polyreg.io.values import is_missing, is_number, listed, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,13 +37,14 @@ class Source:
         """The table, and whether it is one output of a PLA file."""
         suffixes = [suffix.lower() for suffix in self.path.suffixes[-2:]] or [""]
         if suffixes[-1] == ".parquet":
-            return _read_parquet(self.path), False
+            return read_parquet(self.path), False
         if suffixes[-1] in SPREADSHEETS:
             return table_of(sheet_grid(self.path, self.sheet), self.header, expected), False
         data, name = read_utf8(self.path), str(self.path)
         if is_pla(data) or suffixes[-1] == ".pla" or suffixes == [".pla", ".gz"]:
-            return read_pla(name, data, output), True
-        return table_of(delimited_grid(name, data), self.header, expected), False
+            return read_pla(name, data, output if expected.labels else None), True
+        grid = delimited_grid(name, data, [*expected.names, *expected.values])
+        return table_of(grid, self.header, expected), False
 
 
 @dataclass(frozen=True)
@@ -141,24 +144,3 @@ def _typed(column: Column, present: list[str]) -> "pd.Series":
     else:
         values = pd.Series([value or None for value in column.values])
     return values.take(column.codes).reset_index(drop=True)
-
-
-def _read_parquet(path: Path) -> Table:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        with ParquetFile(path) as file:
-            check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
-            frame = file.read().to_pandas()  # which sets a stored index apart
-        factors = [values.factorize() for _, values in frame.items()]
-    except (OSError, KeyError, TypeError, ValueError, pyarrow.ArrowException) as error:
-        raise InputError(f"cannot read {path} as a flat Parquet table: {error}") from None
-    names = [tidy(str(name)) for name in frame.columns]
-    if frame.empty or len(set(names)) < len(names):
-        raise InputError(f"{path} must have rows, and columns with distinct names")
-    columns = [
-        Column.of(name, ["", *(tidy(str(value)) for value in values)], codes + 1)
-        for name, (codes, values) in zip(names, factors, strict=True)
-    ]
-    return Table(str(path), columns, np.arange(1, len(frame) + 1), has_names=True)

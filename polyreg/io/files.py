@@ -37,7 +37,7 @@ def read_utf8(path: Path) -> bytes:
     if fault >= 0:
         raise InputError(
             f"{path}, line {len(data[: fault + 1].splitlines())}: the byte {data[fault]:#04x} is "
-            "not UTF-8 text; save the file as UTF-8"
+            "not UTF-8 text; save the file as UTF-8 text or as .xlsx"
         )
     return data
 

@@ -4,7 +4,7 @@ Each kind is a class with its JSON fields, `predict` and `rule`. To add one, wri
 add it to `Hypothesis`, and give `hypothesis_of` a case for it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -97,11 +97,13 @@ class ThresholdedPolynomial(Data):
         opening = f"if these add up to at least {self._printed_threshold(weights.values()):.12g}"
         return opening, _first(lines, most, len(terms), "terms, none larger")
 
-    def _printed_threshold(self, weights: Iterable[float]) -> float:
+    def _printed_threshold(self, weights: Collection[float]) -> float:
         """Lower by what rounding can take from a sum, so that 1/3 + 1/12 + 1/12 still ties."""
+        if all(round(weight, DECIMALS) == round(weight, DECIMALS - 2) for weight in weights):
+            return round(self.threshold, DECIMALS)  # only the solver's noise was rounded away
         lost = sum(max(0, weight - round(weight, DECIMALS)) for weight in weights)
         least = self.threshold - self.tolerance - min(lost, MAX_ROUNDING)
-        return float(np.ceil(least * 10**DECIMALS) / 10**DECIMALS) + 0.0
+        return float(np.ceil(least * 10**DECIMALS) / 10**DECIMALS) + 0.0  # never -0
 
 
 class Formula(Data):

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,25 +15,45 @@ from polyreg.io.grids import Grid
 from polyreg.io.values import bit_spellings, is_missing, is_number, listed, plain
 
 MAX_TITLE_ROWS = 20
+FEW_ROWS = 5  # among so few, any row may share no value with the others
 COMPARED_CELLS = 500_000  # below the first row, to tell whether it is a header
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Expected:
-    """Texts that are known to be column names or values, before the file is read."""
+    """What is known before the file is read."""
 
-    names: Collection[str] = ()
+    names: Collection[str] = ()  # of columns
     values: Collection[str] = ()
+    labels: bool = True  # whether they are wanted
+    empty_rows: bool = False  # whether those are examples, as in a checklist with nothing ticked
+
+
+class Evidence(NamedTuple):
+    """How strongly a row's cells look like names, and how many look like values."""
+
+    names: float
+    values: int
+
+    @property
+    def is_surely_header(self) -> bool:
+        return self.names >= 1.5 and not self.values
 
 
 def table_of(grid: Grid, header: bool | None, expected: Expected) -> Table:
     """`header` says whether the table has one, or is None to let its first row tell."""
-    top, known = _title_rows(grid), {plain(value) for value in expected.values}
+    known = {plain(value) for value in expected.values}
+    weigh = cache(partial(_evidence, grid, {name.casefold() for name in expected.names}, known))
+    top = _title_rows(grid, weigh)
     if header is None:
-        header = _is_header(grid, top, {name.casefold() for name in expected.names}, known)
+        header = _is_header(grid, top, weigh)
     top = top if header else 0  # with no header, a sparse first row is an example
     start = top + header
+    if header:
+        _refuse_repeated_header(grid, top)
+    if expected.empty_rows:
+        grid = grid.with_empty_rows(grid.lines[top] if header else 0)
     if start == len(grid.cells):
         raise InputError(f"{grid.source} has no rows under its header on line {grid.lines[top]}")
     width = _width(grid, top)
@@ -51,23 +73,28 @@ def table_of(grid: Grid, header: bool | None, expected: Expected) -> Table:
     return table
 
 
-def _title_rows(grid: Grid) -> int:
-    """The rows at the top that fill at most half as many cells as a full row."""
+def _title_rows(grid: Grid, weigh: Callable[[int], Evidence]) -> int:
+    """The rows at the top that fill at most half of a row, or less than a header below them."""
     filled = np.count_nonzero(grid.cells[: 10 * MAX_TITLE_ROWS], axis=1)
     is_full = 2 * filled > np.quantile(filled, 0.75, method="lower")
     lengths = grid.lengths[: len(filled)]
     is_odd = lengths != np.bincount(lengths[is_full]).argmax()
     is_apart = np.append(np.diff(grid.lines[: len(filled)]) > 1, False)  # above an empty line
     top = int(np.argmax(is_full & ~(is_odd & is_apart)))
-    return top if top <= MAX_TITLE_ROWS else 0
+    if top > MAX_TITLE_ROWS:
+        return 0
+    fuller = top + int(np.argmax(filled[top : MAX_TITLE_ROWS + 1] > filled[top]))
+    return fuller if weigh(fuller).is_surely_header else top
 
 
-def _is_header(grid: Grid, top: int, expected: set[str], known: set[str]) -> bool:
+def _evidence(grid: Grid, expected: set[str], known: set[str], i: int) -> Evidence:
     """A value comes again further down its column, and a name does not."""
-    first = grid.row(top)
-    below = grid.cells[top + 1 : top + 1 + max(100, COMPARED_CELLS // len(first))]
-    values = names = 0
-    for text, codes in zip(first, below.T, strict=True):
+    below = grid.cells[i + 1 : i + 1 + max(100, COMPARED_CELLS // grid.cells.shape[1])]
+    is_copy = (below == grid.cells[i]).all(axis=1)
+    if 5 * is_copy.sum() < len(below):  # files that were joined repeat their header
+        below = below[~is_copy]
+    names, values = 0.0, 0
+    for text, codes in zip(grid.row(i), below.T, strict=True):
         if is_missing(text):
             continue
         others = {plain(grid.texts[code]) for code in np.unique(codes).tolist()}
@@ -76,20 +103,38 @@ def _is_header(grid: Grid, top: int, expected: set[str], known: set[str]) -> boo
         elif is_number(text) or (len(text) > 1 and bit_spellings([text])):
             continue  # as likely a rare value as a name
         elif text.casefold() in expected:
-            return True
+            return Evidence(np.inf, 0)
         elif others and (bit_spellings(others) or all(map(is_number, others))):
             names += 2
-        elif len(others) < len(below):  # in a column of ids, nothing comes again
-            names += 1
+        elif others:  # the more often values come again, the more it says that this one does not
+            names += 1 - len(others) / len(below)
+    return Evidence(names, values)
+
+
+def _is_header(grid: Grid, top: int, weigh: Callable[[int], Evidence]) -> bool:
+    first, (names, values) = grid.row(top), weigh(top)
     is_counting = len(first) > 2 and first == [str(j) for j in range(len(first))]
     if names > 2 * values or (is_counting and values < len(first)):
+        if len(grid.cells) > top + FEW_ROWS and weigh(top + 1).is_surely_header:
+            raise InputError(
+                f"{grid.source}, line {grid.lines[top + 1]}: {listed(grid.row(top + 1))} looks "
+                "like a second header; keep one, or pass --header if this line is an example"
+            )
         return True
-    if values > 2 * names or (not names and bit_spellings(first)):
+    if values > 2 * np.ceil(names) or (not names and bit_spellings(first)):
         return False
     raise InputError(
         f"{grid.source}, line {grid.lines[top]}: {listed(filter(None, first))} may be column "
         "names or an example; pass --header or --no-header"
     )
+
+
+def _refuse_repeated_header(grid: Grid, top: int) -> None:
+    if len(copies := np.flatnonzero((grid.cells[top:] == grid.cells[top]).all(axis=1))) > 1:
+        raise InputError(
+            f"{grid.source}, line {grid.lines[top + copies[1]]} repeats the header; delete it, or "
+            "pass --no-header if both lines are examples"
+        )
 
 
 def _width(grid: Grid, top: int) -> int:

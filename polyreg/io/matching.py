@@ -7,10 +7,12 @@ from typing import Self
 from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.io.columns import Column, Table, named
-from polyreg.io.encoding import UNSEEN, Encoding
+from polyreg.io.encoding import UNSEEN, Encoding, Variable
 from polyreg.io.examples import Source
 from polyreg.io.layout import Expected
-from polyreg.io.values import is_missing, listed
+from polyreg.io.values import bit_spellings, is_missing, listed, meanings, plain
+
+MAX_STRAYS = 4  # so many unseen values never show that a column is coded another way
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class LaterFile:
     @classmethod
     def read(cls, source: Source, encoding: Encoding, *, labelled: bool) -> Self:
         values = [value for each in (encoding.label, *encoding.features) for value in each.values]
-        table, _ = source.read(encoding.label.name, Expected(encoding.columns, values))
+        may_be_empty = not labelled and all("" in each.values for each in encoding.features)
+        expected = Expected(encoding.columns, values, labelled, may_be_empty)
+        table, _ = source.read(encoding.label.name, expected)
         columns = (_by_name if table.has_names else _by_position)(table, encoding)
         wanted = [*encoding.features, *[encoding.label] * labelled]
         if absent := [variable.name for variable in wanted if variable.name not in columns]:
@@ -34,11 +38,12 @@ class LaterFile:
             )
         features = [columns[feature.name] for feature in encoding.features]
         _refuse_strange_first_row(table, encoding, features)
-        points, notes = encoding.points(table, features)
+        pairs = zip(encoding.features, features, strict=True)
+        notes = [note for feature, column in pairs for note in _unseen(table, feature, column)]
         if not table.has_names and any(name != column.name for name, column in columns.items()):
             notes.append(f"{table.source} has no header; its columns were matched by position")
         labels = encoding.labels(table, columns[encoding.label.name]) if labelled else None
-        return cls(points, labels, [*table.notes, *notes])
+        return cls(encoding.points(table, features), labels, [*table.notes, *notes])
 
 
 def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
@@ -92,3 +97,36 @@ def _refuse_strange_first_row(table: Table, encoding: Encoding, columns: Sequenc
             f"{listed(text for _, text in is_known)} holds none of the "
             "training file's names or values; correct or delete that line"
         )
+
+
+def _unseen(table: Table, feature: Variable, column: Column) -> list[str]:
+    """Report the values that training lacked, and refuse a column that is coded another way."""
+    codes = feature.codes(column)
+    unseen = [j for j, code in enumerate(codes) if code == UNSEEN]
+    if not unseen:
+        return []
+    counts, strange = column.counts, [j for j in unseen if not is_missing(column.values[j])]
+    first = (strange or unseen)[0]
+    found = (
+        f"{table.where(column, first)}: {feature.name!r} is "
+        f"{listed([column.values[j] for j in dict.fromkeys([first, *unseen])], 4)}"
+    )
+    is_replaced = len(feature.values) == 2 and len({0, 1} - set(codes)) > 0  # 1/2 for 0/1
+    tolerated = MAX_STRAYS if is_replaced else max(MAX_STRAYS, len(table) / 2)
+    if (
+        _mixes_signs(feature.values, [column.values[j] for j in strange])
+        or counts[strange].sum() > tolerated
+    ):
+        raise InputError(
+            f"{found}, but in training it was {listed(feature.values)}; spell it that way"
+        )
+    reading = feature.literal(0) if len(feature.values) == 2 else "none of its known values"
+    return [f"{found}, unseen in training (rows: {counts[unseen].sum():,}); read as {reading}"]
+
+
+def _mixes_signs(known: Sequence[str], strange: Sequence[str]) -> bool:
+    """One file has -1/+1 and the other bits. Some read -1 as false, and some as (-1)^1."""
+    values = {*meanings(known)} - {""}
+    if values == {"-1", "1"}:
+        return any(bit_spellings([text]) for text in strange)
+    return values == {"0", "1"} and "-1" in map(plain, strange)

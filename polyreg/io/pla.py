@@ -7,7 +7,7 @@ and `fdr` such a point is unknown, so the file is a sample.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,15 +32,20 @@ def is_pla(data: bytes) -> bool:
     return bool(re.match(r"\.(i|o|p|ilb|ob|type|mv)\s", first))
 
 
-def read_pla(source: str, data: bytes, output: str | int) -> Table:
-    """The points at which one output is known, with that output as the last column."""
+def read_pla(source: str, data: bytes, output: str | int | None) -> Table:
+    """The points at which one output is known, with that output as the last column.
+
+    With no `output`, every point that the file speaks of, in a table whose last column is all 0.
+    """
     pla = _Pla(source)
     pla.parse(data)
     inputs, outputs = pla.names(".ilb", ".i", "x"), pla.names(".ob", ".o", "y")
     if len({*inputs, *outputs}) < len(inputs) + len(outputs):
         raise InputError(f"{source}: .ilb and .ob must give each input and output its own name")
-    chosen = position(output, outputs, f"{source} has no output")
+    chosen = position(output or 0, outputs, f"{source} has no output")
     cubes = pla.cubes(len(inputs), chosen)
+    if output is None:
+        cubes = replace(cubes, outputs=np.full_like(cubes.outputs, ZERO))
     is_sample = "r" in pla.type
     points, labels, lines = cubes.sample(pla.type) if is_sample else cubes.function(pla.type)
     if not len(points):
@@ -49,9 +54,8 @@ def read_pla(source: str, data: bytes, output: str | int) -> Table:
         Column.of(name, "01", bits)
         for name, bits in zip([*inputs, outputs[chosen]], [*points.T, labels], strict=True)
     ]
-    notes = [f"a whole function (.type {pla.type}), so a point in no cube is false"] * (
-        not is_sample
-    )
+    meaning = "every point is a row" if output is None else "a point in no cube is false"
+    notes = [] if is_sample else [f"a whole function (.type {pla.type}), so {meaning}"]
     notes += ["points whose output is - are left out"] * (FREE in cubes.outputs and pla.type != "f")
     noted = tuple(f"{source}: {note}" for note in notes)
     return Table(source, columns, lines, ".ilb" in pla.keywords, noted)

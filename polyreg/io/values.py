@@ -23,7 +23,7 @@ def is_missing(text: str) -> bool:
 
 def tidy(text: str) -> str:
     """Without stray blanks, and with one spelling for each accented letter."""
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff")  # of no width
 
 
 def plain(text: str) -> str:
@@ -53,9 +53,17 @@ def meanings(texts: Collection[str]) -> list[str]:
     return [bits[text] if bits else plain(text) for text in texts]
 
 
-def in_order(meaning: str) -> tuple[bool, float, str]:
-    """A sort key: numbers by size, and then text."""
-    return (False, float(meaning), meaning) if is_number(meaning) else (True, 0.0, meaning)
+def likeness(text: str) -> str:
+    """Equal for texts that may be meant as one value: Red and red, yes and 1, ? and NA."""
+    word = plain(text).casefold().removesuffix(".")
+    return _BITS[0].get(word, word)
+
+
+def in_order(meaning: str) -> tuple[int, float, str]:
+    """A sort key: what is missing, then numbers by size, and then text."""
+    if is_number(meaning):
+        return 1, float(meaning), meaning
+    return 0 if is_missing(meaning) else 2, 0.0, meaning
 
 
 def shown(text: str) -> str:

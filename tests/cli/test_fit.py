@@ -10,7 +10,9 @@ import pytest
 from scipy.stats import beta
 
 from polyreg.cli import main
+from polyreg.io.examples import Source
 from polyreg.io.models import Model
+from polyreg.suite.own_data import Dataset
 from polyreg.suite.tracking.store import Store
 
 ROWS = [*product(("red", "green", "blue"), ("no", "yes"))] * 10
@@ -81,7 +83,10 @@ def test_a_test_file_and_the_bound_of_the_lp(capsys):
     write("test.csv", truth=[not bit for bit in TRUTH[:6]] + TRUTH[6:])
     write("rows.csv", truth=[True, *TRUTH[1:]])
     assert polyreg("fit rows.csv --test test.csv --degree 2 --name mine") == 0
-    assert "bound is 1.67%: no 0/1-valued polynomial" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "at least 0.5:\n  +1         if colour=red and smoker=yes\n" in printed
+    assert "bound is 1.66%: no 0/1-valued polynomial" in printed  # this one errs on 1.667%
+    assert "Every tested row has the features of a training row" in printed
     run = runs("mine").iloc[0]
     assert (run.learner, run["learner.degree"], run.data) == ("best_t", 2, "rows.csv")
     assert (run.train_error, run.test_error, run.baseline_error) == (1 / 60, 6 / 60, 14 / 60)
@@ -105,6 +110,9 @@ def test_a_pla_file_is_fitted_and_predicted(capsys):
     [
         ("--model rows.csv", "would overwrite rows.csv"),
         ("--test test.csv --model ./link.csv", "would overwrite test.csv"),
+        ("--model test.csv", "a file that this command did not write"),
+        ("--model m.json.gz", "cannot end in .gz"),
+        ("--model results/mlflow.db", "cannot end in .db"),
         ("--model .", "is a folder"),
         ("--label age", "no column 'age'"),
         ("--label outcome --drop outcome", "cannot be dropped"),
@@ -134,6 +142,59 @@ def test_predict_keeps_its_inputs(capsys, output):
     assert polyreg("fit rows.csv --learner lookup --model m.json") == 0
     assert polyreg(f"predict m.json rows.csv --output {output}") == 2
     assert f"would overwrite {output}" in capsys.readouterr().err
+
+
+def test_only_an_earlier_output_is_replaced():
+    write("other.csv")
+    for _ in range(2):
+        assert polyreg("fit rows.csv --learner lookup --model m.json") == 0
+        assert polyreg("predict m.json other.csv --output p.csv") == 0
+    assert polyreg("predict m.json other.csv --output rows.csv") == 2
+    assert Path("rows.csv").read_text() == Path("other.csv").read_text()
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("fr", "1 0 1"), ("fd", "0 0 0 1")])
+def test_predict_labels_a_pla_files_unknown_points(kind, expected):
+    Path("f.pla").write_text(".i 2\n.o 1\n.ob both\n11 1\n")
+    Path("new.pla").write_text(f".i 2\n.o 1\n.type {kind}\n11 -\n01 0\n11 -\n")
+    assert polyreg("fit f.pla --learner lookup --model m.json") == 0
+    assert polyreg("predict m.json new.pla --output p.csv") == 0
+    assert Path("p.csv").read_text().split()[1:] == expected.split()
+
+
+def test_held_out_rows_teach_the_encoding_nothing():
+    rows = [f"{i % 2},{'rare' if i == 7 else 'pq'[i // 2 % 2]},{i % 2}\n" for i in range(20)]
+    Path("rows.csv").write_text("a,b,y\n" + "".join(rows))
+    data = Dataset.read(Source(Path("rows.csv")), None, ())
+    widths = set()
+    for seed in range(20):
+        (fitted, _), (tested, _), notes = data.split({"seed": seed, "holdout": 0.5, "learner": {}})
+        assert fitted.any(axis=0).all()
+        widths.add((fitted.shape[1], tested.shape[1], len(notes)))
+        numbered = {"seed": seed, "holdout": 0.5, "learner": {"basis": [[3]]}}
+        assert data.split(numbered)[0][0].shape[1] == 4
+    assert widths == {(4, 4, 0), (2, 2, 1)}
+
+
+@pytest.mark.parametrize("n", [12, 70])
+def test_repeated_rows_are_told_from_new_ones(capsys, n):
+    rows = np.random.default_rng(0).integers(2, size=(40, n + 1))
+    np.savetxt("a.txt", rows[:30], fmt="%d")
+    np.savetxt("b.txt", rows[15:], fmt="%d")
+    assert polyreg("fit a.txt --label 0 --test b.txt --degree 1") == 0
+    assert "of a training row: 15. The error on the other 10 is" in capsys.readouterr().out
+    assert polyreg("fit a.txt --label 0 --degree 1 --model m.json --name all") == 0
+    guesses = Model.load(Path("m.json")).hypothesis.predict(rows[30:, 1:].astype(np.uint8))
+    assert runs().new_error.tolist() == [np.mean(guesses != rows[30:, 0])]
+
+
+def test_a_run_logs_only_the_keys_that_it_uses():
+    assert polyreg("run data=rows.csv name=file workers=1") == 0
+    assert polyreg("run n=4 m=20 name=drawn workers=1") == 0
+    file, drawn = ({name.partition(".")[0] for name in runs(each)} for each in ("file", "drawn"))
+    of_a_file = {"data", "label", "drop", "header", "sheet", "holdout"}
+    of_a_problem = {"concept", "marginal", "noise", "n", "m", "trials", "opt_time_limit"}
+    assert of_a_file <= file - drawn and of_a_problem <= drawn - file
 
 
 def test_predict_loads_no_learner_and_no_experiment_tooling():

@@ -1,9 +1,10 @@
 import pytest
 
 from polyreg import InputError
-from polyreg.io.encoding import Encoding, near_duplicates
+from polyreg.io.encoding import Encoding
 from polyreg.io.examples import Examples, Source
 from polyreg.io.matching import LaterFile
+from polyreg.io.screening import doubts
 
 TRAINING = """id,colour,smoker,vote,site,y
 p1,red,yes,y,A,1
@@ -12,7 +13,7 @@ p3,green,no,?,A,0
 p4,red,YES,,A,1
 p5,red,yes,?,A,1
 """
-RED_YES_Y, BLUE_NO_MISSING = [0, 0, 1, 1, 0, 1, 0], [1, 0, 0, 0, 0, 0, 1]
+RED_YES_Y, BLUE_NO_MISSING = [0, 0, 1, 1, 0, 0, 1], [1, 0, 0, 0, 1, 0, 0]
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def later(source):
 def test_two_values_are_one_bit_and_a_missing_value_has_its_own(source):
     encoding = Encoding.of(Examples.read(source(TRAINING), drop=["id"]))
     assert [encoding.literal(j) for j in range(len(encoding.bits))] == [
-        *("colour=blue", "colour=green", "colour=red", "smoker=yes", "vote=n", "vote=y", "vote=?")
+        *("colour=blue", "colour=green", "colour=red", "smoker=yes", "vote=?", "vote=n", "vote=y")
     ]
     assert (encoding.literal(3, 0), encoding.literal(0, 0)) == ("smoker=no", "colour!=blue")
 
@@ -67,7 +68,7 @@ def test_a_later_file_may_have_one_row(later, header):
 
 def test_unseen_values_are_reported_with_how_they_were_read(later):
     rows = later("colour,smoker,vote\nred,yes,y\npink,,y\n")
-    assert rows.points[1].tolist() == [0, 0, 0, 0, 0, 1, 0]
+    assert rows.points[1].tolist() == [0, 0, 0, 0, 0, 0, 1]
     colour, smoker = rows.notes
     assert "line 3: 'colour' is 'pink', unseen in training (rows: 1); read as none" in colour
     assert "line 3: 'smoker' is '', unseen in training (rows: 1); read as smoker=no" in smoker
@@ -125,10 +126,49 @@ def test_a_column_that_is_no_category_is_named(source, value, message):
 def test_letter_case_tells_categories_apart_with_a_note(source):
     examples = Examples.read(source("gene,ring,y\nAA,f,0\nAa,n,1\nAA,y,1\nAA,t,0\n"))
     assert [len(column.values) for column in examples.features] == [2, 4]
-    [note] = near_duplicates(examples.table, examples.features)
+    [note] = doubts(examples.table, examples.features)
     assert "line 3: 'gene' is 'Aa'" in note
 
 
 def test_the_default_label_is_the_last_column_that_is_kept(source):
     examples = Examples.read(source("a,y,id,note\n0,1,p,q\n1,0,r,s\n"), drop=["id,note"])
     assert (examples.label.name, [column.name for column in examples.features]) == ("y", ["a"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        ("1.1 1.1 1.10 1.2", "'1.10' counts as '1.1'"),
+        ("yes yes Y maybe", "'Y', which counts as another value than 'yes'"),
+        ("red NA NA ?", r"'?', which counts as another value than 'NA'"),
+        ("   ", "'a' is empty"),
+    ],
+)
+def test_values_that_may_be_merged_or_split_wrongly_get_a_note(source, cells, note):
+    rows = "".join(f"{cell},{i % 2}\n" for i, cell in enumerate(cells.split(" ")))
+    examples = Examples.read(source("a,y\n" + rows), "y")
+    [found] = doubts(examples.table, examples.features)
+    assert note in found
+
+
+def test_bits_in_mixed_spellings_need_no_note(source):
+    examples = Examples.read(source("a,b,y\nyes,+1,0\n1,1,1\nF,-1.0,0\nNO,-1,1\n"))
+    assert not list(doubts(examples.table, examples.features))
+
+
+def test_a_checklist_keeps_its_empty_rows_and_reads_0_as_not_ticked(later):
+    training = "a,b,y\n1,,1\n,1,0\n1,1,1\n,,0\n"
+    rows = later("a,b\n,\n1,0\n,\n,1\n", training, drop=())
+    assert rows.points.tolist() == [[0, 0], [1, 0], [0, 0], [0, 1]]
+
+
+def test_yes_is_not_taken_for_a_sign(later):
+    with pytest.raises(InputError, match="'a' is 'yes', but in training it was '-1', '1'"):
+        later("a,b\nyes,1\n", "a,b,y\n-1,1,0\n1,-1,1\n", drop=())
+
+
+@pytest.mark.parametrize("header", ["", "home town\n"])
+def test_a_single_column_is_not_split_at_its_blanks(later, header):
+    training = "home town,y\nNew York,0\nSan Jose,1\nNew York,1\n"
+    rows = later(header + "San Jose\nNew York\n", training, drop=())
+    assert rows.points.tolist() == [[1], [0]]

@@ -33,6 +33,10 @@ SAME = {
     "empty rows": CLEAN.replace("dead\n", "dead\n\n,,,\n  \n"),
     "title": "Patients, 2024\n\n" + CLEAN,
     "padded title": "Patients,,,\n,,,\n" + CLEAN,
+    "title with commas": "Patients, Oslo, 2024\n" + CLEAN,
+    "comments": "# by me, on Monday, at noon\n# draft\n" + CLEAN,
+    "group names": "Place,Habits,,Result\n" + CLEAN,
+    "blank of no width": CLEAN.replace("Oslo", "Oslo\u200b", 1),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator below the header": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
@@ -79,6 +83,24 @@ def test_two_tables_in_a_workbook_need_a_choice(tmp_path):
     with pytest.raises(InputError, match="'Old', 'New': choose one with --sheet"):
         read_examples(path)
     assert_clean(read_examples(path, sheet="New"))
+
+
+def test_a_sheet_is_read_as_it_looks(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["ward", "dose", "y"], ["A", 0.3, 1], [None, 0.1 + 0.2, 0], ["B", 1.0, 0]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.save(tmp_path / "rows.xlsx")
+    features, _ = read_examples(tmp_path / "rows.xlsx")
+    assert features.to_dict("list") == {"ward": ["A", "A", "B"], "dose": [0.3, 0.3, 1]}
+
+
+def test_parquet_values_are_those_of_its_csv_file(read):
+    days = pd.to_datetime(["2024-01-01", "2024-01-02", None])
+    frame = pd.DataFrame({"a": pd.Series([0.1, 1, None], dtype="float32"), "b": days, "y": 1})
+    stored, _ = read(frame.to_parquet(), name="rows.parquet")
+    pd.testing.assert_frame_equal(stored, read(frame.to_csv(index=False))[0])
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built(tmp_path):
@@ -140,6 +162,9 @@ def test_a_missing_number_is_nan_and_a_code_stays_text(read):
         (CLEAN.replace("no,2,", "no,2,5,"), "line 3: expected 4 fields .* found 5"),
         (CLEAN.replace("Oslo,yes", '"Oslo,yes'), "line 4: .*quotation marks"),
         (CLEAN.replace("smoker", "city"), "line 1: more than one column is called 'city'"),
+        (CLEAN + CLEAN, "line 7 repeats the header"),
+        ("in,out\na,y\n" + "0,1\n1,0\n" * 3, "line 2: 'a', 'y' looks like a second header"),
+        ("sun,hot,wet,go\nfog,mild,dry,go\nice,cool,dry,no\nfog,cool,dry,no\n", "or --no-header"),
         (CLEAN + "Total,,10,dead\n", "line 7: 'Total' marks a row of totals"),
         (CLEAN + "Oslo,no,1,\n", "line 7: the label 'outcome' is missing"),
         (CLEAN + "Oslo,no,1,NA\n", "line 7: the label 'outcome' is missing"),

@@ -1,5 +1,6 @@
 import json
 import re
+from decimal import Decimal
 from itertools import product
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from polyreg import InputError
 from polyreg.cube.bits import all_points
 from polyreg.io.encoding import Encoding, Variable
 from polyreg.io.examples import Source
+from polyreg.io.hypotheses import ThresholdedPolynomial
 from polyreg.io.matching import LaterFile
 from polyreg.io.models import Model
 from polyreg.suite.own_data import hypothesis
@@ -58,8 +60,8 @@ def as_a_reader_would(rule, row):
 
     opening, *lines, otherwise = rule.splitlines()
     if threshold := re.search(r"at least (\S+):", opening):
-        total = sum(float(line.split()[0]) for line in lines if holds(line))
-        is_met = total >= float(threshold[1]) - 1e-5  # the weights are rounded
+        total = sum(Decimal(line.split()[0]) for line in lines if holds(line))
+        is_met = total >= Decimal(threshold[1])
     else:
         is_met = any(map(holds, lines))
     return opening.split()[2] if is_met else otherwise.split()[-1]
@@ -111,6 +113,15 @@ def test_a_polynomial_over_categories_is_printed_without_its_redundancy():
     assert rule(points[:, 1] & points[:, 8]) == ["  +1         if a=q and c=r"]
     for labels in np.random.default_rng(0).integers(2, size=(10, 27)):
         assert len(rule(labels)) < 37  # the monomials that can be true
+
+
+def test_a_tie_survives_the_rounding_of_its_weights():
+    terms = ((1 / 3, ()), (1 / 12, (0,)), (1 / 12, (1,)))
+    tied = ThresholdedPolynomial(basis="products", threshold=0.5, tolerance=1e-7, terms=terms)
+    assert tied.predict(all_points(5)[:4]).tolist() == [0, 0, 0, 1]
+    rule = Model(FIVE_BITS, tied).rule()
+    printed = [as_a_reader_would(rule, {"a": a, "b": b}) for a, b in product("01", repeat=2)]
+    assert printed == ["alive", "alive", "alive", "dead"]
 
 
 def test_a_long_rule_shows_its_largest_terms_and_a_count():

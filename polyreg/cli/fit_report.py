@@ -1,0 +1,31 @@
+"""What `fit` prints below its rule."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+
+def error_lines(metrics: Mapping[str, float], tested_rows: str) -> Iterator[str]:
+    row = "{:<10}{:>10,}{:>9.2%}{:>19.2%}".format
+    interval = "{test_error_lower:.2%} to {test_error_upper:.2%}".format(**metrics)
+    yield f"{'rows':>20}{'error':>9}{'majority baseline':>19}   95% interval of the error"
+    yield row("training", *map(metrics.get, ("examples", "train_error", "train_baseline_error")))
+    tested = map(metrics.get, ("test_examples", "test_error", "baseline_error"))
+    yield f"{row(tested_rows, *tested)}   {interval}\n"
+    rows, new = metrics["test_examples"], metrics["new_examples"]
+    if not new:
+        yield "Every tested row has the features of a training row, so none tests a new case."
+    elif new < rows:
+        yield (
+            f"Tested rows with the features of a training row: {rows - new:,}. "
+            f"The error on the other {new:,} is {metrics['new_error']:.2%}."
+        )
+
+
+def bound_line(bound: float, rows: int) -> str:
+    """Mistakes are whole, so their number rounds up. Their share rounds down, to stay a bound."""
+    mistakes = max(0, math.ceil((bound - 1e-12) * rows))
+    share = 10_000 * mistakes // rows / 10_000
+    return (
+        f"The LP's bound is {share:.2%}: no 0/1-valued polynomial over these monomials errs less "
+        f"on these {rows:,} rows, though a thresholded one can."
+    )

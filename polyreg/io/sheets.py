@@ -1,0 +1,79 @@
+"""An Excel sheet, with the values that its owner sees."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from polyreg.errors import InputError
+from polyreg.io.columns import position
+from polyreg.io.files import check_bytes
+from polyreg.io.grids import Grid
+from polyreg.io.values import listed
+
+MAX_SHEET_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*><(?!/)')
+_DAMAGE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError)
+
+
+def sheet_grid(path: Path, choice: str | int | None) -> Grid:
+    try:
+        _check_extent(path)
+        with CalamineWorkbook.from_path(path) as book:
+            sheet = _chosen_sheet(path, book, choice)
+            rows = [[*map(_text, row)] for row in sheet.to_python(skip_empty_area=False)]
+    except _DAMAGE as error:
+        raise InputError(f"cannot read {path} as a spreadsheet: {error}") from None
+    _fill_merged_cells(rows, sheet)
+    margin = min(map(_indent, rows), default=0)
+    return Grid.of(str(path), enumerate((row[margin:] for row in rows), 1))
+
+
+def _check_extent(path: Path) -> None:
+    """Calamine allocates a sheet's whole rectangle, which one stray cell can make enormous."""
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(path, sum(part.file_size for part in archive.infolist()))
+        for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
+            right, bottom = b"", 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)):
+                right, bottom = max(right, cell[1].rjust(3)), max(bottom, int(cell[2]))
+            width = sum(26**j * (letter - 64) for j, letter in enumerate(right.strip()[::-1]))
+            if width * bottom > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that reaches to {right.strip().decode()}{bottom}, and the "
+                    f"limit is {MAX_SHEET_CELLS:,} cells; delete any stray cell, or save it as CSV"
+                )
+
+
+def _chosen_sheet(path: Path, book: CalamineWorkbook, choice: str | int | None) -> CalamineSheet:
+    if choice is None:
+        shown = SheetVisibleEnum.Visible
+        names = [each.name for each in book.sheets_metadata if each.visible == shown]
+    else:
+        names = [book.sheet_names[position(choice, book.sheet_names, f"{path} has no sheet")]]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+    if not sheets:
+        raise InputError(f"{path} has no visible sheet: choose one with --sheet")
+    tables = [each for each in sheets if each.height > 1 and each.width > 1]
+    if len(tables) > 1:
+        choices = listed(each.name for each in tables)
+        raise InputError(f"{path} has the sheets {choices}: choose one with --sheet")
+    return (tables or sheets)[0]
+
+
+def _fill_merged_cells(rows: list[list[str]], sheet: CalamineSheet) -> None:
+    """A cell that spans several rows is stored in the first, and is the value of them all."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+
+
+def _indent(row: list[str]) -> int:
+    return next((j for j, cell in enumerate(row) if cell), len(row))
+
+
+def _text(cell: object) -> str:
+    """A spreadsheet shows 15 digits, so its 1.0 is 1 and its 0.1 + 0.2 is 0.3."""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
