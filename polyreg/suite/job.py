@@ -10,6 +10,16 @@ Runner = Callable[[Config], Metrics]
 
 # Top-level keys that steer a sweep. They change no result, so no job's config holds them.
 SWEEP_KEYS = ("name", "workers", "cluster", "rerun", "claim")
+FILE_KEYS = ("data", "label", "drop", "header", "sheet", "holdout")
+PROBLEM_KEYS = ("concept", "target", "marginal", "noise", "n", "m", "trials", "opt_time_limit")
+
+
+def unused_keys(config: Config) -> set[str]:
+    """What a job's config leaves out. A user's own runner gets every key that has a value."""
+    if config.get("data") is None:
+        return {*SWEEP_KEYS, *(key for key in FILE_KEYS if config.get(key) is None)}
+    is_ours = config.get("runner") == {"_target_": "polyreg.suite.own_data.run"}
+    return {*SWEEP_KEYS, *(PROBLEM_KEYS if is_ours else ())}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from polyreg.errors import InputError
-from polyreg.suite.job import SWEEP_KEYS, Job
+from polyreg.suite.job import Job, unused_keys
 from polyreg.suite.sweeping.configs import Composed
 from polyreg.suite.sweeping.own_code import Sources, own_sources
 from polyreg.suite.tracking.names import canonical
@@ -63,10 +63,12 @@ def make_jobs(composed: Sequence[Composed]) -> tuple[list[Job], Sources]:
     data_digest = cache(_file_digest)
     jobs = []
     for each, names in zip(composed, needs, strict=True):
-        config = {key: value for key, value in each.config.items() if key not in SWEEP_KEYS}
+        unused = unused_keys(each.config)
+        config = {key: value for key, value in each.config.items() if key not in unused}
+        choices = {key: value for key, value in each.choices.items() if key not in unused}
         data = None if config.get("data") is None else data_digest(str(config["data"]))
         key = digest(canonical(config), versions[names], data)
-        jobs.append(Job(key, code_version, config, each.choices, each.swept))
+        jobs.append(Job(key, code_version, config, choices, each.swept))
     return jobs, every_source
 
 

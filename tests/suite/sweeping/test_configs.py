@@ -6,7 +6,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf
 
 from polyreg import InputError
-from polyreg.suite.job import SWEEP_KEYS
+from polyreg.suite.job import unused_keys
 from polyreg.suite.sweeping import compose
 from polyreg.suite.sweeping.app import application
 
@@ -33,7 +33,7 @@ def stock_jobs(overrides, folder):
         choices = {key: value for key, value in HydraConfig.get().runtime.choices.items() if value}
         jobs.append(
             (
-                {key: value for key, value in plain.items() if key not in SWEEP_KEYS},
+                {key: value for key, value in plain.items() if key not in unused_keys(plain)},
                 {key: value for key, value in choices.items() if not key.startswith("hydra/")},
             )
         )
