@@ -64,7 +64,7 @@ def figure(runs: pd.DataFrame) -> Figure:
 
 
 CLAIM = Claim(
-    title="Agnostic decision trees from a few coarse steps of queries",
+    title="Agnostic decision trees from queries, in a few coarse steps",
     statement="L1 regression and queries combine: a few steps of Gopalan, Kalai and Klivans's "
     "descent err at most opt + ε on a tree whose labels an adversary has changed, even at a coarse "
     "threshold on the coefficients. This is our guess, not their theorem. Kushilevitz and "
