@@ -19,6 +19,7 @@ from statistics import median
 from time import process_time
 from typing import Any
 
+import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -89,6 +90,7 @@ def bch_decoder(n: int) -> Any:
 
 def spex(oracle: Oracle, rate: float, seed: int) -> Spectrum:
     np.random.seed(seed)  # noqa: NPY002 (SPEX draws from the global state)
+    numba.set_num_threads(1)  # its decoder is a parallel loop, whose idle threads would spin
     decoder = bch_decoder(oracle.n)
     design = {"b": 10 if rate else 7, "num_subsample": 3, "num_repeat": 1}
     signals = import_module("sparse_transform.qsft.signals.input_signal_subsampled")
