@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 
 def error_lines(metrics: Mapping[str, float], tested_rows: str) -> Iterator[str]:
     row = "{:<10}{:>10,}{:>9.2%}{:>19.2%}".format
-    interval = "{test_error_lower:.2%} to {test_error_upper:.2%}".format(**metrics)
+    low, high = (10_000 * metrics[f"test_error_{end}"] for end in ("lower", "upper"))
+    interval = f"{math.floor(low) / 10_000:.2%} to {math.ceil(high) / 10_000:.2%}"  # outwards
     yield f"{'rows':>20}{'error':>9}{'majority baseline':>19}   95% interval of the error"
-    yield row("training", *map(metrics.get, ("examples", "train_error", "train_baseline_error")))
-    tested = map(metrics.get, ("test_examples", "test_error", "baseline_error"))
+    fitted = (metrics[key] for key in ("examples", "train_error", "train_baseline_error"))
+    tested = (metrics[key] for key in ("test_examples", "test_error", "baseline_error"))
+    yield row("training", *fitted)
     yield f"{row(tested_rows, *tested)}   {interval}\n"
     rows, new = metrics["test_examples"], metrics["new_examples"]
     if not new:

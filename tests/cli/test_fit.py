@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from scipy.stats import beta
 
 from polyreg.cli import main
+from polyreg.cli.fit_report import error_lines
 from polyreg.io.examples import Source
 from polyreg.io.models import Model
 from polyreg.suite.own_data import Dataset
@@ -90,6 +92,17 @@ def test_a_test_file_and_the_bound_of_the_lp(capsys):
     run = runs("mine").iloc[0]
     assert (run.learner, run["learner.degree"], run.data) == ("best_t", 2, "rows.csv")
     assert (run.train_error, run.test_error, run.baseline_error) == (1 / 60, 6 / 60, 14 / 60)
+
+
+def test_the_interval_is_rounded_outwards():
+    metrics = defaultdict(int, test_error_lower=0.00009, test_error_upper=0.00011)
+    assert "0.00% to 0.02%" in "".join(error_lines(metrics, "test"))
+
+
+def test_the_default_learner_is_saved_and_predicts():
+    assert polyreg("fit rows.csv --model m.json") == 0
+    assert polyreg("predict m.json rows.csv --output p.csv") == 0
+    assert Path("p.csv").read_text().split()[1:] == [("alive", "dead")[bit] for bit in TRUTH]
 
 
 def test_a_wrapped_learner_gets_the_default_degree():

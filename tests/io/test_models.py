@@ -27,6 +27,7 @@ DEAD = {
     "dnf": [0, 1, 1, 0, 0, 0],
     "tree": [1, 0, 0, 0, 0, 0],
     "junta": [0, 0, 1, 0, 0, 0],
+    "vote": [1, 0, 0, 0, 1, 0],
 }
 LEARNERS = {
     "half": lambda: polyreg.L1PolynomialClassifier(1, threshold="half", box=True),
