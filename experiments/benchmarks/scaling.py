@@ -38,6 +38,8 @@ def predict(size: Size) -> Callable[[], object]:
 
 
 TENFOLD: list[tuple[str, Job, Size]] = [
+    ("L1 fit", l1_fit, (16, 3, 20_000)),
+    ("L1 fit", l1_fit, (40, 2, 50_000)),
     ("L1 fit", l1_fit, (30, 2, 100_000)),
     ("L1 fit", l1_fit, (200, 1, 20_000)),
     ("Low-Degree fit", low_degree_fit, (64, 2, 500_000)),
