@@ -22,6 +22,7 @@ class Circuit:
         self.gates: dict[int, Feature] = {}
         self.sizes = [1] * examples.n  # the inputs in each node's formula
         self.proven: list[int] = []  # features that served well in an earlier run
+        self.pairs = 0  # of sets that all runs have intersected: the measure of work
         self._nodes: dict[Feature, int] = {}
         self.forget_sets()
 

@@ -1,12 +1,11 @@
 """The estimator: try each method on held-back examples, then fit the chosen ones on all."""
 
-from typing import Self
-
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from polyreg.cube.bits import Bits, Floats, as_array
+from polyreg.checks import whole_number
+from polyreg.cube.bits import Bits, Floats
 from polyreg.cube.sample import Sample, as_weights
 from polyreg.learners.auto.examples import Examples
 from polyreg.learners.auto.selection import Selection
@@ -29,9 +28,13 @@ class AutoClassifier(BitClassifier):
     def __init__(self, random_state: int | np.random.Generator | None = None) -> None:
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._unit = _largest_example(len(as_array(X, "X", ndim=2)), sample_weight)
-        return super().fit(X, y, sample_weight)
+    def check(self, n: int, rows: int | None = None) -> None:
+        if not isinstance(self.random_state, np.random.Generator | None):
+            whole_number("random_state", self.random_state)
+
+    def _fit_rows(self, points: Bits, labels: Bits, sample_weight: ArrayLike | None) -> None:
+        self._unit = _largest_example(len(points), sample_weight)  # a `Sample` has only shares
+        super()._fit_rows(points, labels, sample_weight)
 
     def _fit(self, sample: Sample) -> None:
         rng = np.random.default_rng(self.random_state)
@@ -49,7 +52,7 @@ class AutoClassifier(BitClassifier):
 def _largest_example(rows: int, sample_weight: ArrayLike | None) -> float:
     """The greatest share of the weight that one example has. Whole weights count examples."""
     if sample_weight is None:
-        return 1 / max(1, rows)
+        return 1 / rows
     weights, given = as_weights(sample_weight, rows), np.asarray(sample_weight, np.float64)
     heaviest = weights.max() / weights.sum()
     return float(heaviest / given.max() if (given == np.rint(given)).all() else heaviest)

@@ -7,7 +7,6 @@ count explain as much of the labels' variance as it can.
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import eigh
 
 from polyreg.concepts.gates import Count
 from polyreg.cube.bits import Bits, Floats, Ints
@@ -21,7 +20,7 @@ def counted(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iter
     examples = circuit.examples
     residuals = weights * (examples.labels - weights @ examples.labels / weights.sum())
     columns = np.ascontiguousarray(examples.points.T)
-    starts = _starts(examples.points, residuals)
+    starts = _starts(examples.points, residuals, rng)
     signs = max(starts, key=lambda start: _climb(columns, weights, residuals, start))
     signs *= 1 if signs.sum() >= 0 else -1
     literals = tuple((j, int(signs[j] > 0)) for j in np.flatnonzero(signs).tolist())
@@ -34,13 +33,15 @@ def counted(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iter
         yield Stage.of_rule(circuit, circuit.add(gate), weights)
 
 
-def _starts(points: Bits, residuals: Floats) -> list[Ints]:
+def _starts(points: Bits, residuals: Floats, rng: np.random.Generator) -> list[Ints]:
     """A symmetric function correlates equally with each of its literals, and with each pair."""
     centred = points - points.mean(axis=0, dtype=np.float32)
     pulls = residuals.astype(np.float32)
-    pairs = (centred.T * pulls) @ centred
-    np.fill_diagonal(pairs, 0)
-    directions = [pulls @ centred, *eigh(pairs)[1].T[[0, -1]]]
+    diagonal, leading = pulls @ centred**2, rng.standard_normal(points.shape[1], np.float32)
+    for _ in range(20):  # the power method, on the correlations with pairs of distinct columns
+        leading = (pulls * (centred @ leading)) @ centred - diagonal * leading
+        leading /= np.abs(leading).max() + 1e-30
+    directions = pulls @ centred, leading
     clear = [np.sign(d) * (np.abs(d) >= np.abs(d).max() / 3) for d in directions]
     return [start.astype(np.int64) for start in (np.ones(points.shape[1]), *clear)]
 
@@ -49,7 +50,8 @@ def _starts(points: Bits, residuals: Floats) -> list[Ints]:
 def _climb(columns: Bits, weights: Floats, residuals: Floats, signs: Ints) -> float:
     """Improve `signs` in place, a column at a time. Returns the variance explained."""
     n, rows = columns.shape
-    counts = np.full(rows, n + 1)  # shifted, so that none is negative
+    counts = np.full(rows, n + 3)  # shifted, so that no index is negative
+    sums = np.zeros((2, 2, 2 * n + 7))  # residuals and weights, by x_j and the count without it
     for j in range(n):
         for row in range(rows):
             counts[row] += signs[j] * columns[j, row]
@@ -57,16 +59,17 @@ def _climb(columns: Bits, weights: Floats, residuals: Floats, signs: Ints) -> fl
     for _ in range(MAX_PASSES):
         before = best
         for j in range(n):
-            sums = np.zeros((2, 2, 2 * n + 3))  # by kind, by x_j and by the count without it
+            low, high = counts.min() - 2, counts.max() + 3
+            sums[:, :, low - 1 : high + 1] = 0
             for row in range(rows):
                 bit = columns[j, row]
                 counts[row] -= signs[j] * bit
                 sums[0, bit, counts[row]] += residuals[row]
                 sums[1, bit, counts[row]] += weights[row]
-            best = -np.inf
+            best, others = -np.inf, np.count_nonzero(signs) - abs(signs[j])
             for sign in (0, 1, -1):
-                explained = -4 * noise * (np.count_nonzero(signs) - abs(signs[j]) + abs(sign))
-                for count in range(1, 2 * n + 2):
+                explained = -4 * noise * (others + abs(sign))
+                for count in range(low, high):
                     pull = sums[0, 0, count] + sums[0, 1, count - sign]
                     explained += pull**2 / (sums[1, 0, count] + sums[1, 1, count - sign] + 1)
                 if explained > best:

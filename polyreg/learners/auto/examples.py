@@ -18,7 +18,7 @@ MAX_COUNT = 10**12
 class Examples:
     """Row i stands for `counts[i]` equal examples, which weigh `weights[i]` together.
 
-    An example weighs 1 on average, so a weighted loss is a log-likelihood.
+    An example weighs about 1, so a weighted loss is a log-likelihood.
     """
 
     points: Bits
@@ -35,14 +35,17 @@ class Examples:
         """
         masses = np.concatenate([sample.zeros, sample.ones])
         counts = np.where(masses > 0, np.clip(masses / unit + 1e-3, 1, MAX_COUNT), 0).astype(int)
-        for of_label in counts.reshape(2, -1):  # a common factor is a class weight, not a count
+        by_label = counts.reshape(2, -1)
+        for of_label in by_label:  # a common factor is a class weight, not a count
             if np.count_nonzero(of_label) > 8:
                 of_label //= np.gcd.reduce(of_label)
         chances = _chances(masses.reshape(2, -1), rows).ravel()
         kept = rng.permutation(np.flatnonzero(rng.random(len(masses)) < chances))
         labels, places = np.divmod(kept, len(sample))
         weights = masses[kept] / chances[kept]
-        weights *= counts[kept].sum() / weights.sum()
+        total = counts.sum(dtype=float)
+        fullest = max(counts[kept[labels == b]].sum() / max(1, by_label[b].sum()) for b in (0, 1))
+        weights *= total * fullest / weights.sum()  # thinning one label leaves the other its weight
         points = unpack(sample.words[places], sample.n)
         variables = rng.permutation(_useful_columns(points, labels, weights))
         points = np.ascontiguousarray(points[:, variables])

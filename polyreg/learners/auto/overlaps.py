@@ -11,6 +11,7 @@ from polyreg.cube.bitsets import popcount
 from polyreg.cube.compiled import compiled, vectorised
 
 DIGITS = 4
+BLOCK = 256  # sets that stay in the cache together
 
 
 def overlaps(
@@ -27,6 +28,7 @@ def overlaps(
     )
     everything = pack(np.ones((1, len(weights)), np.uint8))[0]
     totals = np.zeros((len(first), len(second)))
+    second = np.pad(second, ((0, -len(second) % 32), (0, 0)))  # to whole vectors
     for start in range(0, len(digits), DIGITS):
         shift = int(zero) if start == 0 else 0
         _count(first, second, digits[start:], everything, shift, step * 2**start, totals)
@@ -43,18 +45,25 @@ def _count(
     step: float,
     totals: Floats,
 ) -> None:
-    ones, twos, fours, eights = digits[0], digits[1], digits[2], digits[3]
-    for block in range(0, len(second), 16):  # which stays in the cache
+    for start in range(0, len(second), BLOCK):
+        across = np.ascontiguousarray(second[start : start + BLOCK].T)
+        sums = np.empty(across.shape[1], np.int64)
         for a in range(len(first)):
-            left = first[a]
-            for b in range(block, min(block + 16, len(second))):
-                right, total, size = second[b], 0, 0
-                for word in range(len(left)):
-                    both = left[word] & right[word]
-                    total += popcount(both & ones[word]) + 2 * popcount(both & twos[word])
-                    total += 4 * popcount(both & fours[word]) + 8 * popcount(both & eights[word])
-                    size += popcount(both & everything[word])
-                totals[a, b] += step * (total - zero * size)
+            sums[:] = 0
+            for word in range(len(across)):
+                left, rights = first[a, word] & everything[word], across[word]
+                ones, twos = left & digits[0, word], left & digits[1, word]
+                fours, eights = left & digits[2, word], left & digits[3, word]
+                if not left or not (zero or ones | twos | fours | eights):
+                    continue
+                for b in range(len(sums)):
+                    right = rights[b]
+                    low = popcount(ones & right) + 2 * popcount(twos & right)
+                    high = popcount(fours & right) + 2 * popcount(eights & right)
+                    shift = zero * popcount(left & right) if zero else 0
+                    sums[b] += low + 4 * high - shift
+            for b in range(min(len(sums), totals.shape[1] - start)):
+                totals[a, start + b] += step * sums[b]
 
 
 @vectorised

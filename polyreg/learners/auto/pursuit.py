@@ -25,7 +25,7 @@ TRANSFORMED_BITS = 20
 
 def pursued(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
     pursuit = _Pursuit(circuit, weights, rng)
-    price = np.sqrt(weights.sum()) * DISCOUNT  # about what chance alone can pay
+    price = np.sqrt(2 * pursuit.fit.derivatives()[1].sum())  # more than chance is likely to pay
     while price > LEAST_PRICE and pursuit.can_go_on:
         pursuit.look_further()
         for _ in range(pursuit.rounds):
@@ -78,7 +78,7 @@ class _Pursuit:
             ),
         )
         self.waiting = []
-        self.pairs += len(parents) * len(partners)
+        self._spend(len(parents) * len(partners))
         return self._refit(price)
 
     def _refit(self, price: float) -> float:
@@ -89,11 +89,15 @@ class _Pursuit:
         before = self.fit.objective(prices)
         for _ in range(2):
             self.fit.improve(self.circuit.sets_of(self.features), prices, self.rng)
-            self.pairs += len(self.features) ** 2
+            self._spend(len(self.features) ** 2)
             kept = np.flatnonzero(self.fit.weights)
             self.features = [self.features[i] for i in kept]
             self.fit.weights, prices = self.fit.weights[kept], prices[kept]
         return 1 - self.fit.objective(prices) / before
+
+    def _spend(self, pairs: int) -> None:
+        self.pairs += pairs
+        self.circuit.pairs += pairs
 
     def _some(self, nodes: Iterable[int], number: int) -> list[int]:
         chosen: list[int] = self.rng.permutation(np.fromiter(nodes, int))[:number].tolist()

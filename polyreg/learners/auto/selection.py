@@ -1,12 +1,14 @@
 """Which methods make the model: a rule if one does as well as any blend, and else the blend."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from polyreg.concepts.dnf import Literal
 from polyreg.concepts.votes import Vote
+from polyreg.cube.bits import Floats
 from polyreg.learners.auto.algebra import solved
 from polyreg.learners.auto.boosting import boosted
 from polyreg.learners.auto.circuit import Circuit, Method, Stage
@@ -18,7 +20,14 @@ from polyreg.learners.auto.rules import short_rule
 from polyreg.learners.auto.validation import Trial, Validation
 from polyreg.learners.auto.waves import waved
 
+
+def constant(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
+    bias = circuit.examples.log_odds(weights)
+    yield Stage(np.full(len(weights), bias), bias, dict)
+
+
 METHODS: dict[str, Method] = {
+    "constant": constant,
     "gf2": solved,
     "count": counted,
     "pursuit": pursued,
@@ -28,6 +37,7 @@ METHODS: dict[str, Method] = {
 }
 RULES = ("rule", "count", "gf2", "wave")  # whose hypothesis is one literal
 PURSUITS = 3  # averaged in a model of a large table
+MAX_PAIRS = 8 * 10**7  # of sets intersected, after which no further pursuit starts
 
 
 class Selection:
@@ -38,19 +48,24 @@ class Selection:
 
     def model(self, n: int) -> tuple[Vote, dict[str, float]]:
         """A model on the caller's n columns, and each method's share in it."""
-        if not self.examples.labels.any() or self.examples.labels.all() or not self.examples.n:
-            return self._constant(n)
+        has_both = np.ptp(self.examples.labels) > 0
+        if not (has_both and self.examples.n and self.validation.training.any(axis=1).all()):
+            return self._final(n, {"constant": 1.0})
         for name, method in METHODS.items():
             self._try(name, method)
             if name == "pursuit" and (rule := self._proven_rule()):
                 return self._vote(n, [(1, rule[1])]), {rule[0]: 1.0}
-        if not self.trials:
-            return self._constant(n)
+        return self._final(n, self._shares())
+
+    def _shares(self) -> dict[str, float]:
         shares, margins = self.validation.blend(self.trials)
+        baseline = self.trials["constant"].margins
         for name in self._rules():
-            if self.validation.is_as_good(self.trials[name].margins, margins):
-                shares = {name: 1.0}
-                break
+            if self.validation.is_as_good(self.trials[name].margins, margins, baseline):
+                return {name: 1.0}
+        return shares
+
+    def _final(self, n: int, shares: dict[str, float]) -> tuple[Vote, dict[str, float]]:
         fits = {name: self._refit(name) for name in shares}
         parts = [(shares[name] / len(fits[name]), stage) for name in fits for stage in fits[name]]
         return self._vote(n, parts), shares
@@ -90,7 +105,10 @@ class Selection:
 
     def _refit(self, name: str) -> list[Stage]:
         """Fit on all the examples. A search can be unlucky, so a fold's fit may stand instead."""
-        trial, weights = self.trials[name], self.examples.weights
+        weights = self.examples.weights
+        if name == "constant":
+            return list(constant(self.circuit, weights, self.rng))
+        trial = self.trials[name]
         if name in ("pursuit", "rule"):
             stages = self.trials["pursuit"].stages
             self.circuit.proven = [node for stage in stages for node, _ in stage.weights()]
@@ -103,6 +121,8 @@ class Selection:
                 found = [short_rule(self.circuit, stage, weights) for stage in found]
             refits.append(min([*found, *trial.stages], key=self._training_loss))
             self.circuit.forget_sets()
+            if self.circuit.pairs > MAX_PAIRS:
+                break
         return refits
 
     def _training_loss(self, stage: Stage) -> float:
@@ -114,6 +134,3 @@ class Selection:
             for literal, weight in stage.weights().items():
                 weights[literal] += share * weight
         return self.circuit.vote(n, weights, sum(share * stage.bias for share, stage in parts))
-
-    def _constant(self, n: int) -> tuple[Vote, dict[str, float]]:
-        return self.circuit.vote(n, {}, self.examples.log_odds(self.examples.weights)), {}

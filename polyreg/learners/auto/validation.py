@@ -28,8 +28,7 @@ class Validation:
     def __init__(self, circuit: Circuit, rng: np.random.Generator) -> None:
         self.circuit, self.rng, examples = circuit, rng, circuit.examples
         held = examples.folds(FOLDS, rng)[: int(np.clip(6000 // len(examples), 1, FOLDS))]
-        held = held[((examples.weights - held) > 1e-9 * examples.weights).any(axis=1)]
-        self.training = np.maximum(examples.weights - held, 0)
+        self.training = examples.weights - held
         self._places = np.nonzero(held)
         self.weights, self.signs = held[self._places], examples.signs[self._places[1]]
 
@@ -48,7 +47,7 @@ class Validation:
         best = None
         for number, stages in enumerate(zip(*runs, strict=False), 1):
             trial = self.trial(number, stages)
-            if best is None or self.loss(trial.margins) < self.loss(best.margins):
+            if best is None or self.loss(trial.margins) <= self.loss(best.margins) + 1e-6:
                 best = trial
             elif number >= best.number + PATIENCE:
                 break
@@ -67,8 +66,13 @@ class Validation:
                 margins = mixes[share]
         return shares, margins
 
-    def is_as_good(self, simple: Floats, best: Floats) -> bool:
-        """Whether the extra errors are within half a standard error, and the loss is close."""
-        spread = np.sqrt(self.weights @ ((simple >= 0) != (best >= 0)))
-        is_close = self.loss(simple) <= 1.05 * self.loss(best) + 3 * LEAST_GAIN
-        return is_close and bool(self.errors(simple) - self.errors(best) <= spread / 2)
+    def is_as_good(self, simple: Floats, best: Floats, constant: Floats) -> bool:
+        """Whether `simple` answers as `best` does, or comes close in both errors and loss."""
+        disagreement = self.weights @ ((simple >= 0) != (best >= 0))
+        if disagreement == 0 and self.errors(simple) < self.errors(constant):
+            return True
+        stake = np.clip(self.loss(constant) - self.loss(best), 0, self.loss(best))
+        return bool(
+            self.errors(simple) <= self.errors(best) + np.sqrt(disagreement) / 2
+            and self.loss(simple) <= self.loss(best) + stake / 10
+        )

@@ -1,0 +1,114 @@
+from itertools import combinations, islice
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from polyreg.cube.bits import pack, random_points
+from polyreg.cube.bitsets import bitset, column_bitsets
+from polyreg.cube.sample import Sample
+from polyreg.learners.auto.circuit import Circuit
+from polyreg.learners.auto.examples import Examples
+from polyreg.learners.auto.logistic import LogisticFit
+from polyreg.learners.auto.overlaps import best_triples, exact_weights, overlaps
+from polyreg.learners.auto.selection import METHODS
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def product_digit(X):
+    powers = 2 ** np.arange(X.shape[1] // 2)
+    return (X[:, ::2] @ powers) * (X[:, 1::2] @ powers) >> len(powers) - 1 & 1
+
+
+def examples_of(X, y, rng):
+    return Examples.of(Sample.of(X, y), 1 / len(X), 10**5, rng)
+
+
+@pytest.mark.parametrize("name", sorted(set(METHODS) - {"constant"}))
+def test_a_stage_is_its_model_and_ignores_held_back_labels(name, rng):
+    X = random_points(3000, 10, rng)
+    examples = examples_of(X, X[:, 0] ^ X[:, 1] & X[:, 2] ^ X[:, 3] & X[:, 4], rng)
+    is_held = rng.random(len(examples)) < 0.1
+    if name == "wave":  # which needs more rows than this cube has
+        examples = examples_of(X[:, :7], X[:, 0] ^ X[:, 1] & X[:, 2], rng)
+        tiled = (np.tile(a.T, 8).T.copy() for a in (examples.points, examples.labels))
+        examples = Examples(*tiled, np.ones(1024), np.ones(1024, int), examples.variables)
+        is_held = rng.random(1024) < 0.1
+    flipped = Examples(
+        examples.points,
+        examples.labels ^ is_held,
+        examples.weights,
+        examples.counts,
+        examples.variables,
+    )
+    margins = []
+    for seen in (examples, flipped):
+        circuit = Circuit(seen)
+        run = METHODS[name](circuit, seen.weights * ~is_held, np.random.default_rng(1))
+        *_, stage = islice(run, 4)
+        vote = circuit.vote(seen.n, stage.weights(), stage.bias)
+        original = seen.points[:, np.argsort(seen.variables)]
+        assert vote.margins(original) == pytest.approx(stage.margins)
+        margins.append(stage.margins)
+    assert margins[0].std() > 0
+    assert margins[0].tolist() == margins[1].tolist()
+
+
+def test_a_wave_learns_the_middle_digit_of_a_product(rng):
+    X, fresh = random_points(5000, 14, rng), random_points(2000, 14, rng)
+    circuit = Circuit(examples_of(X, product_digit(X), rng))
+    (stage,) = METHODS["wave"](circuit, circuit.examples.weights, rng)
+    vote = circuit.vote(14, stage.weights(), stage.bias)
+    assert np.mean(vote(fresh) == product_digit(fresh)) > 0.99
+
+
+def test_a_look_up_finds_the_columns_of_a_random_table(rng):
+    X, table = random_points(2000, 14, rng), rng.integers(2, size=(2,) * 7)
+    circuit = Circuit(examples_of(X, table[tuple(X[:, ::2].T)], rng))
+    *_, stage = METHODS["lookup"](circuit, circuit.examples.weights, rng)
+    assert circuit.vote(14, stage.weights(), stage.bias).variables == tuple(range(0, 14, 2))
+
+
+@pytest.mark.parametrize("low", [0, -1])
+def test_overlaps_are_unbiased(low, rng):
+    members, weights = random_points(5, 300, rng), rng.uniform(low, 1, 300) ** 3
+    sets, exact = pack(members), members * weights @ members.T
+    assert exact_weights(~sets, weights) == pytest.approx((1 - members) @ weights)
+    estimates = [overlaps(sets, sets, weights, rng) for _ in range(400)]
+    assert np.mean(estimates, axis=0) == pytest.approx(exact, abs=0.15)
+    assert overlaps(sets, sets, weights, rng, passes=2) == pytest.approx(exact, abs=0.15)
+
+
+def test_best_triples_against_brute_force(rng):
+    X, y = random_points(128, 9, rng), rng.integers(2, size=128, dtype=np.uint8)
+    strength = {S: abs(((X[:, S].sum(1) + y) % 2).sum() - 64.0) for S in combinations(range(9), 3)}
+    strengths, triples = best_triples(column_bitsets(X), bitset(y))
+    for a in range(7):
+        best = max(size for S, size in strength.items() if S[0] == a)
+        assert strengths[a] == strength[tuple(triples[a])] == best
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning")
+def test_the_lasso_agrees_with_scikit_learn(rng):
+    X, weights = random_points(400, 8, rng), rng.uniform(0.5, 2, 400)
+    y = X[:, :4] @ [2, -1, 1, 0.5] + rng.logistic(size=400) > 1
+    fit = LogisticFit(2.0 * y - 1, weights, 0.0, np.zeros(400), np.zeros(8))
+    for _ in range(30):
+        fit.improve(column_bitsets(X), np.full(8, 8.0), rng)
+    peer = LogisticRegression(penalty="elasticnet", l1_ratio=1, C=1 / 8, solver="saga", tol=1e-8)
+    peer.set_params(max_iter=10_000, random_state=0).fit(X, y, weights)
+    assert fit.weights == pytest.approx(peer.coef_[0], abs=1e-3)
+    assert 0 < np.count_nonzero(fit.weights) < 8
+
+
+def test_folds_split_counts_and_keep_lone_examples_whole(rng):
+    X = np.vstack([random_points(100, 40, rng), np.ones((1000, 40), np.uint8)])
+    examples = examples_of(X, X[:, 0], rng)
+    folds = examples.folds(5, rng)
+    assert folds.sum(axis=0) == pytest.approx(examples.counts)
+    assert np.count_nonzero(folds[:, examples.counts == 1], axis=1).tolist() == [20] * 5
+    assert np.abs(folds[:, examples.counts == 1000] - 200).max() < 50
