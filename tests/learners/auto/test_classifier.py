@@ -117,7 +117,7 @@ def test_constant_labels_and_constant_columns():
 
 def test_very_wide_and_very_long_tables(monkeypatch):
     assert fit_and_score(lambda X: X[:, 7] & X[:, 4321], 5000, 100)[1] == 1
-    monkeypatch.setattr(classifier, "MAX_ROWS", 1000)
+    monkeypatch.setattr(classifier, "MAX_ROWS", 5000)  # with 10 near misses for each literal
     assert fit_and_score(lambda X: X[:, :9].all(axis=1), 24, 100_000)[1] == 1
 
 

@@ -112,3 +112,12 @@ def test_folds_split_counts_and_keep_lone_examples_whole(rng):
     assert folds.sum(axis=0) == pytest.approx(examples.counts)
     assert np.count_nonzero(folds[:, examples.counts == 1], axis=1).tolist() == [20] * 5
     assert np.abs(folds[:, examples.counts == 1000] - 200).max() < 50
+
+
+def test_thinning_keeps_a_rare_label_and_its_share(rng):
+    X = random_points(50_000, 40, rng)
+    y = X[:, :9].all(axis=1)
+    examples = Examples.of(Sample.of(X, y), 1 / len(X), 1000, rng)
+    assert len(examples) < 1100
+    assert examples.labels.sum() == y.sum()
+    assert np.bincount(examples.labels, examples.weights) == pytest.approx(np.bincount(y), rel=0.1)
