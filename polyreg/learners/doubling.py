@@ -1,8 +1,7 @@
 """Learning without knowing the size, as in O'Donnell's Remark 3.4: try 1, 2, 4, ... and check."""
 
-import numpy as np
-
 from polyreg.checks import one_of, whole_number
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
@@ -28,7 +27,7 @@ class DoublingClassifier(Wrapper):
         largest: int = 1024,
         epsilon: float = 0.1,
         delta: float = 0.05,
-        random_state: int | np.random.Generator | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.base = base
         self.parameter = parameter
@@ -65,7 +64,7 @@ class DoublingClassifier(Wrapper):
         return super().measurements() | {"guess": self.guess_}
 
     def _fit(self, sample: Sample) -> None:
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         test, training = self._deal(sample, self.test_size, 1, rng)
         tried = []
         for copy in self.stages(sample.n):

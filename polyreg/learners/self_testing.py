@@ -1,7 +1,6 @@
 """Boosting confidence, as in O'Donnell's section 2: an algorithm can test its own hypotheses."""
 
-import numpy as np
-
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.cube.sample import Sample
 from polyreg.learners.base import BitClassifier
 from polyreg.learners.wrapping import Wrapper, fit_and_test
@@ -22,7 +21,7 @@ class SelfTestingClassifier(Wrapper):
         *,
         epsilon: float = 0.1,
         delta: float = 0.05,
-        random_state: int | np.random.Generator | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.base = base
         self.epsilon = epsilon
@@ -42,7 +41,7 @@ class SelfTestingClassifier(Wrapper):
         return holdout_examples(self.rounds, self.epsilon, self.delta)
 
     def _fit(self, sample: Sample) -> None:
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         shares = self._deal(sample, self.test_size, self.rounds, rng)
         test = next(shares)
         self._keep_best([fit_and_test(self.copy_of_base(), share, test, rng) for share in shares])

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from polyreg.checks import number_between
 from polyreg.cube.bits import Bits, Floats, Ints, as_array
+from polyreg.cube.randomness import RandomState
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
@@ -29,7 +30,7 @@ class Wrapper(BitClassifier):
     base: BitClassifier
     epsilon: float
     delta: float
-    random_state: int | np.random.Generator | None
+    random_state: RandomState
     max_examples = 10**9 - 1  # numpy deals no more than this
 
     @property
@@ -60,9 +61,8 @@ class Wrapper(BitClassifier):
         return self.chosen_.measurements() | {"fits": len(self.test_errors_), **self._spent}
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._examples = _count(
-            X, sample_weight, self.max_examples
-        )  # a `Sample` has only the shares
+        # A `Sample` knows only each row's share of the weight.
+        self._examples = _count(X, sample_weight, self.max_examples)
         return super().fit(X, y, sample_weight)
 
     def _deal(

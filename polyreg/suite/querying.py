@@ -11,7 +11,7 @@ from polyreg.errors import InputError
 from polyreg.learners.queries.base import QueryLearner
 from polyreg.learners.queries.juntas import QueryJunta
 from polyreg.learners.queries.kushilevitz_mansour import KushilevitzMansour
-from polyreg.learners.queries.self_testing import SelfTestingLearner
+from polyreg.learners.queries.refining import RefiningLearner
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.opt import opt_of
 from polyreg.problems.oracles import frozen
@@ -47,7 +47,7 @@ def fit_by_queries(learner: QueryLearner, problem: Problem) -> dict[str, float]:
 
 
 def _promise(
-    learner: KushilevitzMansour | SelfTestingLearner | QueryJunta, setting: Setting, suits: bool
+    learner: KushilevitzMansour | RefiningLearner | QueryJunta, setting: Setting, suits: bool
 ) -> Guarantee:
     is_the_model = (
         setting.marginal.is_uniform and setting.has_clean_labels and setting.plants_member
@@ -69,7 +69,7 @@ def _kushilevitz_mansour(learner: KushilevitzMansour, setting: Setting) -> Guara
 
 
 @guarantee.register
-def _dnf(learner: SelfTestingLearner, setting: Setting) -> Guarantee:
+def _dnf(learner: RefiningLearner, setting: Setting) -> Guarantee:
     """The search must reach 1/(2s + 1), where a DNF is sure to have a coefficient.
 
     Mansour's proof asks for a far lower threshold. A run that gives up for want of it still counts.

@@ -10,15 +10,16 @@ import numpy as np
 
 from polyreg.checks import number_between, whole_number
 from polyreg.cube.basis import Basis, as_monomial
-from polyreg.cube.bits import Bits, Floats, as_bits, pack, random_points
+from polyreg.cube.bits import Bits, Floats, pack, random_points
 from polyreg.cube.moments import Design
-from polyreg.errors import InputError
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.problems.estimate import Estimate
+from polyreg.problems.oracles import BATCH_BYTES, Oracle, batches
 from polyreg.problems.problem import Hypothesis
 
 
 class FourierEstimates:
-    """Each method draws `draws` fresh points."""
+    """Each method draws `draws` fresh points. `oracle.queries` counts the values asked for."""
 
     def __init__(
         self,
@@ -26,16 +27,17 @@ class FourierEstimates:
         n: int,
         draws: int = 100_000,
         delta: float = 0.05,
-        random_state: int | np.random.Generator | None = None,
+        random_state: RandomState = None,
     ) -> None:
-        self.f, self.n = f, whole_number("n", n, 1)
+        self.oracle = Oracle(f, n)
+        self.n = self.oracle.n
         self.draws = whole_number("draws", draws, 2)
         self.delta = number_between("delta", delta, strictly=True)
-        self.rng = np.random.default_rng(random_state)
+        self.rng = generator(random_state)
 
     def coefficient(self, monomial: Iterable[int]) -> Estimate:
         columns = list(as_monomial(monomial, self.n))
-        differs = self._chance(lambda X: self._labels(X) != X[:, columns].sum(axis=1) % 2)
+        differs = self._chance(lambda X: self.oracle(X) != X[:, columns].sum(axis=1) % 2)
         return Estimate(1 - 2 * differs.value, 1 - 2 * differs.high, 1 - 2 * differs.low)
 
     def influence(self, variable: int) -> Estimate:
@@ -77,24 +79,17 @@ class FourierEstimates:
     def _coefficients(self, basis: Basis) -> Floats:
         sums = np.zeros(len(basis))
         for points in self._batches():
-            signs = np.where(self._labels(points), -1.0, 1.0)
+            signs = np.where(self.oracle(points), -1.0, 1.0)
             sums += Design(pack(points), basis, parities=True).moments(signs)
         return sums / self.draws
 
     def _chance_of_change(self, flips: Callable[[int], np.ndarray]) -> Estimate:
-        return self._chance(lambda X: self._labels(X) != self._labels(X ^ flips(len(X))))
+        return self._chance(lambda X: self.oracle(X) != self.oracle(X ^ flips(len(X))))
 
     def _chance(self, event: Hypothesis) -> Estimate:
         hits = sum(int(np.count_nonzero(event(points))) for points in self._batches())
         return Estimate.of_mean(hits / self.draws, self.draws, self.delta)
 
     def _batches(self) -> Iterator[Bits]:
-        batch = max(1, 2**22 // self.n)
-        for start in range(0, self.draws, batch):
-            yield random_points(min(batch, self.draws - start), self.n, self.rng)
-
-    def _labels(self, points: Bits) -> Bits:
-        labels = as_bits(self.f(points), "f(X)", ndim=1)
-        if len(labels) != len(points):
-            raise InputError(f"f gave {len(labels)} labels for {len(points)} points")
-        return labels
+        for rows in batches(self.draws, BATCH_BYTES // self.n):
+            yield random_points(rows.stop - rows.start, self.n, self.rng)

@@ -92,3 +92,9 @@ def test_doubling_ends_where_the_base_refuses():
 def test_refusals_name_the_cause(wrapper, weights, cause):
     with pytest.raises(InputError, match=cause):
         wrapper.fit(X, PARITY, weights)
+
+
+@pytest.mark.parametrize("wrapper", [SelfTestingClassifier, DoublingClassifier])
+def test_a_bad_seed_is_refused(wrapper):
+    with pytest.raises(InputError, match="random_state"):
+        wrapper(VerbeurgtClassifier(), random_state="seed").fit(X, PARITY)

@@ -90,3 +90,19 @@ def test_estimates_on_a_large_cube_bracket_the_exact_values(seed):
 def test_bad_tables_are_refused(table):
     with pytest.raises(InputError):
         spectrum(table)
+
+
+def test_estimates_count_their_queries_and_let_f_change_its_array():
+    def f(X):
+        X[:, 0] ^= X[:, 1]
+        return X[:, 0]
+
+    estimates = FourierEstimates(f, 70, draws=100, random_state=0)
+    assert estimates.coefficient([0, 1]).value == estimates.influence(0).value == 1
+    assert estimates.oracle.queries == 300
+
+
+@pytest.mark.parametrize(("f", "seed"), [("f", 0), (np.any, "seed"), (np.any, -1)])
+def test_estimates_refuse_a_bad_function_or_seed(f, seed):
+    with pytest.raises(InputError):
+        FourierEstimates(f, 3, random_state=seed)

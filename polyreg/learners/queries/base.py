@@ -10,9 +10,9 @@ from sklearn.exceptions import NotFittedError
 
 from polyreg.cube.bits import Bits, Words, as_bits, pack
 from polyreg.cube.polynomial import Polynomial
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.errors import InputError
 from polyreg.learners.queries.signals import terms, values
-from polyreg.learners.queries.sparse_spectrum import RandomState, generator
 from polyreg.learners.thresholds import margins
 from polyreg.problems.oracles import Oracle
 from polyreg.problems.problem import Hypothesis

@@ -34,15 +34,11 @@ import numpy as np
 from polyreg.checks import number_between
 from polyreg.cube.basis import Basis
 from polyreg.cube.polynomial import Polynomial
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.learners.queries.hashing import BATCH_WORDS, Hash
 from polyreg.learners.queries.parities import Parities
 from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, terms
-from polyreg.learners.queries.sparse_spectrum import (
-    RandomState,
-    SpectrumSearch,
-    checked_threshold,
-    generator,
-)
+from polyreg.learners.queries.sparse_spectrum import SpectrumSearch, checked_threshold
 from polyreg.problems.oracles import Oracle, batches, random_words
 from polyreg.problems.problem import Hypothesis
 

@@ -20,7 +20,7 @@ from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Words
 from polyreg.cube.polynomial import Polynomial
 from polyreg.learners.queries.parities import Parities
-from polyreg.learners.queries.self_testing import SelfTestingLearner
+from polyreg.learners.queries.refining import RefiningLearner
 from polyreg.learners.queries.signals import (
     Signal,
     Spectrum,
@@ -36,7 +36,7 @@ ROUND_EXAMPLES = 32  # over (mean weight * threshold^2): they choose the paritie
 SURE = 0.99  # a higher correlation counts as this one, so that the step is finite
 
 
-class HarmonicSieve(SelfTestingLearner):
+class HarmonicSieve(RefiningLearner):
     """Boosts parities until their vote errs at most `epsilon`.
 
     `min_threshold` is the least correlation that it looks for: 1/(2s + 1) suffices for s terms.

@@ -14,9 +14,9 @@ import numpy as np
 from polyreg.checks import number_between, whole_number
 from polyreg.concepts.juntas import Junta
 from polyreg.cube.bits import Bits, Words, all_points, pack, random_points, unpack
+from polyreg.cube.randomness import RandomState
 from polyreg.errors import InputError
 from polyreg.learners.queries.base import QueryLearner
-from polyreg.learners.queries.sparse_spectrum import RandomState
 from polyreg.problems.oracles import BATCH_BYTES, Oracle, batches, random_words
 
 MAX_VARIABLES = 20
@@ -30,7 +30,7 @@ class QueryJunta(QueryLearner):
 
     Attributes
     ----------
-    concept_ : the junta, with its `variables` and its `table`.
+    model_ : the junta, with its `variables` and its `table`.
     """
 
     needs_clean_labels = True  # one flipped label would make any variable look relevant
@@ -47,7 +47,7 @@ class QueryJunta(QueryLearner):
         number_between("delta", self.delta, strictly=True)
 
     def measurements(self) -> dict[str, float]:
-        return super().measurements() | {"variables": len(self.concept_.variables)}
+        return super().measurements() | {"variables": len(self.model_.variables)}
 
     def _fit(self, oracle: Oracle, rng: np.random.Generator) -> None:
         k, variables = min(int(self.k), oracle.n), list[int]()
@@ -55,10 +55,10 @@ class QueryJunta(QueryLearner):
         while len(variables) < k and (pair := _differing_pair(oracle, variables, pairs, rng)):
             variables.append(_bisect(oracle, *pair))
         variables.sort()
-        self.concept_ = Junta(variables, _table(oracle, variables, rng))
+        self.model_ = Junta(variables, _table(oracle, variables, rng))
 
     def _labels(self, points: Bits) -> Bits:
-        return self.concept_.evaluate(points)
+        return self.model_.evaluate(points)
 
 
 def _differing_pair(

@@ -13,13 +13,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from polyreg.cube.polynomial import Polynomial
-from polyreg.learners.queries.self_testing import SelfTestingLearner
+from polyreg.learners.queries.refining import RefiningLearner
 from polyreg.learners.queries.signals import Signal, heavy_part
 from polyreg.learners.queries.sparse_spectrum import SpectrumSearch
 from polyreg.problems.oracles import Oracle
 
 
-class Mansour(SelfTestingLearner):
+class Mansour(RefiningLearner):
     """Halves a threshold on the coefficients until the sign of their sum errs at most `epsilon`."""
 
     def _hypotheses(self, oracle: Oracle, rng: np.random.Generator) -> Iterator[Polynomial]:

@@ -15,14 +15,12 @@ import numpy as np
 
 from polyreg.checks import number_between
 from polyreg.cube.bits import Floats, unpack
-from polyreg.errors import InputError
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.learners.queries.hashing import Hash
 from polyreg.learners.queries.regression import Regression
 from polyreg.learners.queries.signals import Signal, Spectrum, heavy_part, monomials, terms
 from polyreg.problems.oracles import Oracle
 from polyreg.problems.problem import Hypothesis
-
-RandomState = int | np.random.Generator | None
 
 MIN_THRESHOLD = 1e-4
 MAX_CUBE_BITS = 25
@@ -51,15 +49,6 @@ def sparse_spectrum(
 
 def checked_threshold(threshold: float, name: str = "threshold") -> float:
     return number_between(name, threshold, MIN_THRESHOLD, 1)
-
-
-def generator(random_state: RandomState) -> np.random.Generator:
-    try:
-        return np.random.default_rng(random_state)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"random_state must be None, a seed or a Generator, not {random_state!r}"
-        ) from None
 
 
 class SpectrumSearch:

@@ -58,8 +58,8 @@ def test_the_sieve_needs_no_correlation_below_jacksons():
 def test_a_junta_among_100_000_bits():
     junta = Juntas(8).sample(100_000, np.random.default_rng(0))
     learner = QueryJunta(8, random_state=0).fit_oracle(junta, 100_000)
-    assert learner.concept_.variables == junta.variables
-    assert (learner.concept_.table == junta.table).all() and learner.queries_ < 600
+    assert learner.model_.variables == junta.variables
+    assert (learner.model_.table == junta.table).all() and learner.queries_ < 600
 
 
 def test_the_hardest_junta_is_found_at_the_stated_rate():
@@ -69,7 +69,7 @@ def test_the_hardest_junta_is_found_at_the_stated_rate():
     fits = (
         QueryJunta(4, delta=0.3, random_state=s).fit_oracle(conjunction, 70) for s in range(100)
     )
-    assert sum(fit.concept_.variables != (0, 1, 2, 3) for fit in fits) <= 30
+    assert sum(fit.model_.variables != (0, 1, 2, 3) for fit in fits) <= 30
 
 
 def test_gopalan_kalai_klivans_descends_under_noise():

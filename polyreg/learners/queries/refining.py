@@ -8,14 +8,15 @@ import numpy as np
 
 from polyreg.checks import number_between
 from polyreg.cube.polynomial import Polynomial
+from polyreg.cube.randomness import RandomState
 from polyreg.learners.queries.base import SparseSignLearner, sign_labels
-from polyreg.learners.queries.sparse_spectrum import RandomState, checked_threshold
+from polyreg.learners.queries.sparse_spectrum import checked_threshold
 from polyreg.problems.oracles import Oracle
 
 MIN_EPSILON = 1e-4
 
 
-class SelfTestingLearner(SparseSignLearner):
+class RefiningLearner(SparseSignLearner):
     """With probability 1 - delta, no hypothesis that errs more than epsilon passes.
 
     The learner gives up once it would need coefficients below `min_threshold`.
