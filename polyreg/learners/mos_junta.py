@@ -2,7 +2,7 @@
 
 Every variable of a nonzero Fourier coefficient is relevant, and such a coefficient is at least
 2^(1-k). If there is none of degree 1 to t, then the degree over GF(2) is at most k - t
-(Siegenthaler), and elimination finds the polynomial. Either branch names a relevant variable.
+(Siegenthaler), and elimination finds the polynomial. Either branch names relevant variables.
 Fix the known ones, and repeat on a subcube where the label still varies.
 """
 
@@ -126,11 +126,11 @@ class _Subcube:
 
     def _by_fourier(self, degree: int) -> Sequence[Monomial]:
         rows, n = self.points.shape
-        sets, heaviest = comb(n, degree), np.zeros(degree, np.int64)
+        sets, columns = comb(n, degree), column_bitsets(self.points)
         self.effort.spend(sets, sets * (SET_COST + rows // 64))
-        imbalance = _heaviest_set(column_bitsets(self.points), bitset(self.labels), rows, heaviest)
         threshold = max(rows / 2**self.k, chance_imbalance(rows, n, sets))
-        return [tuple(heaviest.tolist())] if imbalance > threshold else []
+        sizes = _imbalances(columns, bitset(self.labels), rows, degree, int(threshold))
+        return [(int(j),) for j in np.argsort(-sizes, kind="stable")[: self.k] if sizes[j]]
 
     def _by_gf2(self, degree: int) -> Sequence[Monomial]:
         basis = Basis.up_to(self.points.shape[1], degree)
@@ -140,14 +140,17 @@ class _Subcube:
 
 
 @compiled
-def _heaviest_set(columns: Words, labels: Words, rows: int, heaviest: Ints) -> int:
-    """Put in `heaviest` the set of its size with the largest |agreements - disagreements|."""
-    n, last = len(columns), len(heaviest) - 1
+def _imbalances(columns: Words, labels: Words, rows: int, degree: int, threshold: int) -> Ints:
+    """For each variable, the largest |agreements - disagreements| of a set that holds it.
+
+    Only sets of this degree count, and only above the threshold.
+    """
+    n, last = len(columns), degree - 1
     chosen = np.full(last + 1, -1)
     # Row d is the XOR of the labels and the first d chosen columns.
     sums = np.empty((last + 1, len(labels)), np.uint64)
     sums[0] = labels
-    largest, depth = -1, 0
+    largest, depth = np.zeros(n, np.int64), 0
     while depth >= 0:
         chosen[depth] += 1
         if chosen[depth] >= n - last + depth:
@@ -160,6 +163,9 @@ def _heaviest_set(columns: Words, labels: Words, rows: int, heaviest: Ints) -> i
             variable, disagreements = chosen[last], 0
             for word in range(len(labels)):
                 disagreements += popcount(sums[last, word] ^ columns[variable, word])
-            if abs(rows - 2 * disagreements) > largest:
-                largest, heaviest[:] = abs(rows - 2 * disagreements), chosen
+            imbalance = abs(rows - 2 * disagreements)
+            if imbalance > threshold:
+                for member in chosen:
+                    if imbalance > largest[member]:
+                        largest[member] = imbalance
     return largest

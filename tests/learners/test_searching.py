@@ -43,7 +43,8 @@ SIX_JUNTAS = {
     "and": (Z.all(axis=0), {"fourier"}),
     "parity plus and": (Z[:4].sum(axis=0) % 2 ^ (Z[4] & Z[5]), {"gf2"}),
     "parity plus wide and": (Z[:2].sum(axis=0) % 2 ^ Z[2:].all(axis=0), {"fourier"}),
-    "and of parities": ((Z[:3].sum(axis=0) & Z[3:].sum(axis=0) & 1), {"gf2"}),
+    "and of parities": ((Z[:3].sum(axis=0) & Z[3:].sum(axis=0) & 1), {"fourier"}),
+    "a bit and a parity": (Z[0] & Z[1:].sum(axis=0) % 2, {"fourier", "gf2"}),
 }
 
 
@@ -222,3 +223,12 @@ def test_a_hidden_parity_defeats_low_degree_but_not_the_junta_search():
     concept = HiddenParities(6).sample(24, rng)
     assert fit_and_test(LowDegreeClassifier(3), concept, 24, 50_000, rng) > 0.23
     assert fit_and_test(MOSJuntaClassifier(8), concept, 24, 50_000, rng) == 0
+
+
+def test_one_fourier_level_names_all_the_variables_that_it_shows():
+    """600 examples show a majority of five at level 1, but not inside the smaller subcubes."""
+    X = np.random.default_rng(0).integers(2, size=(600, 26))
+    y = X[:, 3:8].sum(axis=1) > 2
+    learner = MOSJuntaClassifier(5).fit(X, y)
+    assert (learner.model_.variables, learner.work_) == ((3, 4, 5, 6, 7), 26)
+    assert len(MOSJuntaClassifier(2).fit(X, y).model_.variables) == 2
