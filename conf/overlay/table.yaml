@@ -4,7 +4,6 @@ defaults:
   - override /noise: none
 
 m: null # the runner finds how many examples are enough
-delta: ${divide:1,3}
-trials: 8 # with no failure, 8 show a failure rate of at most 1/3
+trials: 100 # even with one failure, these show a failure rate of at most 0.05
 runner:
   _target_: polyreg.experiments.lecture.costs.run

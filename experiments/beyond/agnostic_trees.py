@@ -41,7 +41,8 @@ def judge(runs: pd.DataFrame) -> Finding:
         "median queries": ("queries", "median"),
     }
     table = runs.groupby(["learner", THRESHOLD]).agg(**columns).reset_index()
-    table = table.round({"median queries": 0})
+    table = table.round({"median queries": 0}).replace({"learner": LEARNERS})
+    table = table.rename(columns={THRESHOLD: "threshold"})
     return Finding(
         _within_bound(descent), " ".join(sentences), table, _within_bound(descent[is_fine])
     )

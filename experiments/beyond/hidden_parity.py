@@ -27,8 +27,8 @@ def judge(runs: pd.DataFrame) -> Finding:
     summary = (
         f"With the parity longer than its degree, the Low-Degree algorithm erred from "
         f"{blind.true_error.min():.3f} to {blind.true_error.max():.3f} in {len(blind)} runs, from "
-        f"up to {blind.examples.max():,.0f} examples. Kushilevitz–Mansour erred at most "
-        f"{asking.true_error.max():.3g} in {len(asking)} runs, from at most "
+        f"up to {blind.examples.max():,.0f} examples. Kushilevitz–Mansour's worst error in "
+        f"{len(asking)} runs was {asking.true_error.max():.3g}, from at most "
         f"{asking.queries.max():,.0f} queries."
     )
     parts = (blind.failures == blind.trials, asking.failures + asking.undecided == 0)

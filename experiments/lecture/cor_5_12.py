@@ -7,8 +7,9 @@ from polyreg.checks import whole_number
 from polyreg.plotting.curves import curves, level
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import failure_cells, setting_columns, with_confidence
 from polyreg.theory.lecture import tree_degree
+
+from .rates import NO_RUN, judge_rates
 
 
 def _with_degrees(runs: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +22,9 @@ def judge(runs: pd.DataFrame) -> Finding:
     runs = _with_degrees(runs)
     deep_enough = runs.degree >= runs[["promised", "n"]].min(axis=1)
     covered = runs[deep_enough & (runs.m == "theory") & (runs.opt_upper == 0)]
-    cells = failure_cells(covered, setting_columns(runs))
+    if covered.empty:
+        return NO_RUN
+    verdict, summary = judge_rates(covered, "trials at the promised degree erred more than ε")
     met = runs.groupby(["size", "degree"]).failures.sum().loc[lambda failures: failures == 0]
     table = pd.DataFrame(
         {
@@ -29,11 +32,7 @@ def judge(runs: pd.DataFrame) -> Finding:
             "least degree tried with no failure": met.reset_index().groupby("size").degree.min(),
         }
     )
-    summary = (
-        f"At the promised degree or above, {cells.failures.sum():,} of {cells.trials.sum():,} "
-        f"trials in {len(cells)} cells erred more than ε."
-    )
-    return Finding(with_confidence(cells), summary, table.reset_index())
+    return Finding(verdict, summary, table.reset_index())
 
 
 def figure(runs: pd.DataFrame) -> Figure:
@@ -59,5 +58,7 @@ CLAIM = Claim(
     notes=(
         "The notes go through total influence, which costs the factor 1/ε in the exponent. Their "
         "final n^O(log n) assumes a constant ε and a polynomial s.",
+        "On a cube this small the promised degree keeps most of the sets, so the verdict is a weak "
+        "test. The figure shows how much lower a degree is enough for random trees.",
     ),
 )

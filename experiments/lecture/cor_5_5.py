@@ -23,9 +23,12 @@ from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning import MAX_TRIALS
 from polyreg.suite.setting import clean_problem, stream
-from polyreg.suite.verdicts import all_of, always, failure_cells, setting_columns, with_confidence
-from polyreg.theory.fourier import spectrum, weight_by_level, weight_outside
+from polyreg.suite.verdicts import all_of, always
+from polyreg.theory.fourier import spectrum, weight_outside
 from polyreg.theory.lecture import fourier_examples
+
+from .concentration import degree_needed, heaviest_sets
+from .rates import judge_rates
 
 MAX_CONCEPT_BITS = 14
 PARTS = {1: "low degrees, from examples", 2: "few sets, from queries"}
@@ -48,14 +51,15 @@ def run(config: Config) -> Metrics:
     table = np.asarray(problem.concept(all_points(problem.n)), np.uint8)
     sampling, searching = stream(config, "sample"), stream(config, "learner")
     rows = []
+    sets: Sequence[Monomial]
     for _ in range(int(config["trials"])):
         if config["part"] == 1:
-            sets, facts = _low_degrees(table, epsilon), dict[str, float]()
+            low_degrees = Basis.up_to(problem.n, int(degree_needed(table, epsilon / 2)))
+            sets, facts = low_degrees.monomials, dict[str, float]()
         else:
             sets, facts = _heavy_sets(table, int(config["bits"]), epsilon, risk, searching)
-        examples = problem.examples(
-            m := fourier_examples(max(1, len(sets)), epsilon, risk), sampling
-        )
+        m = fourier_examples(max(1, len(sets)), epsilon, risk)
+        examples = problem.examples(m, sampling)
         learner = FourierClassifier(sets).fit(examples.X, examples.y, examples.counts)
         error = problem.true_error(learner.predict, sampling).value
         tail = float(weight_outside(table, sets))
@@ -70,19 +74,12 @@ def run(config: Config) -> Metrics:
     }
 
 
-def _low_degrees(table: Bits, epsilon: float) -> Sequence[Monomial]:
-    levels = weight_by_level(table)
-    return Basis.up_to(
-        len(levels) - 1, int(np.argmax(1 - levels.cumsum() <= epsilon / 2))
-    ).monomials
-
-
 def _heavy_sets(
     table: Bits, bits: int, epsilon: float, risk: float, rng: np.random.Generator
 ) -> tuple[Sequence[Monomial], dict[str, float]]:
     """Goldreich and Levin's list for the table, hidden among `bits` variables."""
     sizes = np.abs(spectrum(table))
-    sparsity = 1 + int(np.argmax(1 - np.sort(sizes**2)[::-1].cumsum() <= epsilon / 4))
+    sparsity = len(heaviest_sets(table, epsilon / 4)[0])
     threshold = sqrt(epsilon / (4 * sparsity))
     junta = Junta.planted(table, bits, rng)
     oracle, place = Oracle(junta, bits), {j: i for i, j in enumerate(junta.variables)}
@@ -95,14 +92,10 @@ def _heavy_sets(
 
 
 def judge(runs: pd.DataFrame) -> Finding:
-    cells = failure_cells(runs, ["part", "bits", *setting_columns(runs)])
+    failure = "trials erred more than ε or got a wrong list"
+    verdict, summary = judge_rates(runs, failure, "part", "bits")
     tail_shares = runs.worst_tail / (runs.epsilon / 2)
-    summary = (
-        f"{cells.failures.sum():,} of {cells.trials.sum():,} trials in {len(cells)} cells erred "
-        "more than ε or got a wrong list. No cell's failure rate has an upper limit above "
-        f"{cells.upper.max():.3f}, with δ = {runs.delta.max():g}. The weight outside the "
-        f"collection reached {tail_shares.max():.0%} of ε/2."
-    )
+    summary += f" The weight outside the collection reached {tail_shares.max():.0%} of ε/2."
     columns = {
         "trials": ("trials", "sum"),
         "failures": ("failures", "sum"),
@@ -110,7 +103,7 @@ def judge(runs: pd.DataFrame) -> Finding:
         "worst error": ("worst_true_error", "max"),
     }
     table = runs.groupby(["part", "concept"]).agg(**columns).reset_index()
-    return Finding(all_of([with_confidence(cells), always(tail_shares <= 1)]), summary, table)
+    return Finding(all_of([verdict, always(tail_shares <= 1)]), summary, table)
 
 
 def figure(runs: pd.DataFrame) -> Figure:

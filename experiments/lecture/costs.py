@@ -18,7 +18,8 @@ from polyreg.suite import learning
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import Setting, stream
-from polyreg.theory.fourier import weight_by_level
+
+from .concentration import degree_needed
 
 FIRST_SAMPLE = 16
 TEST_POINTS = 20_000
@@ -57,7 +58,9 @@ def run(config: Config) -> Metrics:
             learner.fit_oracle(concept, setting.n)
             cost = {"queries": learner.queries_, "examples": learner.examples_}
         can_fail = is_covered and not cost.get("cut_short")
-        rows.append(cost | _outcome(error_of(learner.predict), setting.epsilon, can_fail))
+        ones = error_of(lambda points: np.zeros(len(points), np.uint8)).value
+        outcome = _outcome(error_of(learner.predict), setting.epsilon, can_fail)
+        rows.append(cost | outcome | {"baseline_error": min(ones, 1 - ones)})
     trials = pd.DataFrame(rows)
     return {**trials.mean(), **trials[["failures", "undecided"]].sum()}
 
@@ -68,7 +71,8 @@ def _by_examples(
     """Double the sample until the error is surely at most epsilon, or the theorem's m is used."""
     learner, cost = setting.learner, {}
     if isinstance(learner, LowDegreeClassifier):
-        learner.degree = cost["degree"] = _concentrated_degree(problem, setting.epsilon / 2)
+        table = np.asarray(problem.concept(all_points(problem.n)))
+        learner.degree = cost["degree"] = int(degree_needed(table, setting.epsilon / 2))
     allowed, m = _allowance(setting) or 0, FIRST_SAMPLE
     most = min(allowed, MAX_SAMPLE_BITS // max(setting.n, 32))
     while True:
@@ -83,11 +87,6 @@ def _by_examples(
 
 def _allowance(setting: Setting) -> int | None:
     return guarantee(setting.learner, setting).examples
-
-
-def _concentrated_degree(problem: Problem, tail: float) -> int:
-    levels = weight_by_level(problem.concept(all_points(problem.n)))
-    return int(np.argmax(1 - np.cumsum(levels) <= tail))
 
 
 def _tester(problem: Problem, rng: np.random.Generator) -> ErrorOf:

@@ -6,20 +6,21 @@ from polyreg.cube.bits import Floats
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import stream
 
-from .inequalities import any_tables, compared, inequality_claim, low_part, weight_above
+from .concentration import weight_above
+from .inequalities import any_tables, bits_of, compared, inequality_claim, low_part
 from .inequalities import check as check
 
 
 def run(config: Config) -> Metrics:
     tables, rng = any_tables(config), stream(config, "sample")
-    level = min(config["level"], tables.shape[1].bit_length() - 1)
+    level = min(config["level"], bits_of(tables))
     f, tails = 1 - 2.0 * tables, weight_above(tables)[:, level]
     high_part = f - low_part(tables, level)
 
-    def tail_and_bound(g: Floats, tails_of_g: Floats) -> tuple[Floats, Floats]:
-        return tails, 4 * np.maximum(((f - g) ** 2).mean(axis=1), tails_of_g)
+    def tail_and_bound(g: Floats, tails_of_g: Floats) -> tuple[Floats, Floats, int]:
+        return tails, 4 * np.maximum(((f - g) ** 2).mean(axis=1), tails_of_g), 1
 
-    flipped = tables ^ (rng.random(tables.shape) < 0.05)
+    flipped = tables ^ (rng.random(tables.shape) < rng.uniform(0, 0.05, (len(tables), 1)))
     shrunk_by = rng.choice([0.25, 0.5, 0.75], size=(len(tables), 1))
     kept = (1 - shrunk_by) * high_part
     return compared(
@@ -33,7 +34,10 @@ CLAIM = inequality_claim(
     title="Exercise: concentration is robust",
     statement="If ‖f − g‖² ≤ ε and g is ε-concentrated on a collection, then f is "
     "O(ε)-concentrated on it. The triangle inequality gives the constant 4.",
-    method="The collection is the low levels. g is f with 5% of its values flipped, or f with its "
-    "high levels shrunk; ε is the least value that meets both premises. Halving the high levels "
-    "shows that 4 is sharp.",
+    method="The collection is the low levels. g is f with up to 5% of its values flipped, or f "
+    "with its high levels shrunk; ε is the least value that meets both premises. Halving the high "
+    "levels shows that 4 is sharp.",
+    notes=(
+        "On 4 bits one flip already makes 4ε = 1, so the Boolean case rests on the larger cube.",
+    ),
 )

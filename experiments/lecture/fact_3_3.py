@@ -23,10 +23,10 @@ def _least(r: int) -> Metrics:
     of_depth, juntas = ALL.tree_depth == r, relevant == r
     return compared(
         leaves=(ALL.tree_size[of_depth], 2**r),
-        variables=(relevant[of_depth], ALL.tree_size[of_depth]),
+        variables=(relevant[of_depth], ALL.tree_size[of_depth], ALL.n),
         terms=(ALL.dnf_size[of_depth], ALL.tree_size[of_depth]),
-        junta_depth=(ALL.tree_depth[juntas], r),
-        junta_width=(ALL.dnf_width[juntas], r),
+        junta_depth=(ALL.tree_depth[juntas], r, ALL.n),
+        junta_width=(ALL.dnf_width[juntas], r, ALL.n),
         junta_terms=(ALL.dnf_size[juntas], 2**r),
     )
 
@@ -50,7 +50,7 @@ def _converted(config: Config) -> Metrics:
     )
     return compared(
         leaves=(sizes, [2**tree.depth for tree in trees]),
-        variables=(_relevant(tables), sizes),
+        variables=(_relevant(tables), sizes, n),
         terms=([dnf_measures(*pair)[2] for pair in zip(trees, tables, strict=True)], sizes),
         junta_depth=(depths, r),
         junta_width=(widths, r),

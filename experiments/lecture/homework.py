@@ -7,7 +7,8 @@ from polyreg.cube.bits import Bits
 from polyreg.suite.job import Config, Metrics
 from polyreg.theory.fourier import total_influence
 
-from .inequalities import ALL, compared, degree_needed, drawn, inequality_claim
+from .concentration import degree_needed
+from .inequalities import ALL, bits_of, compared, drawn, inequality_claim
 from .inequalities import check as check
 
 
@@ -16,9 +17,10 @@ def run(config: Config) -> Metrics:
     tables = (
         ALL.tables[ALL.dnf_width == width] if config["family"] == "all" else _dnfs(config, width)
     )
+    n = bits_of(tables)
     return compared(
-        influence=(total_influence(tables), 2 * width),
-        needed=(degree_needed(tables, epsilon / 2), 4 * width / epsilon),
+        influence=(total_influence(tables), 2 * width, n),
+        needed=(degree_needed(tables, epsilon / 2), 4 * width / epsilon, n),
     )
 
 

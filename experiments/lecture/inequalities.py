@@ -20,7 +20,7 @@ from polyreg.concepts.dnf import DNFs
 from polyreg.concepts.polynomials import BooleanPolynomials
 from polyreg.concepts.symmetric import Majorities, Parities
 from polyreg.concepts.trees import DecisionTrees
-from polyreg.cube.bits import Bits, Floats, Ints, all_points, random_points
+from polyreg.cube.bits import Bits, Floats, all_points, random_points
 from polyreg.plotting.curves import bound
 from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
@@ -28,7 +28,7 @@ from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import stream
 from polyreg.suite.verdicts import always
 from polyreg.theory.census import census
-from polyreg.theory.fourier import set_sizes, spectrum, weight_by_level
+from polyreg.theory.fourier import set_sizes, spectrum
 
 ALL = census(4)
 ROUNDING = 1e-12  # most quantities here are dyadic, and so exact
@@ -67,6 +67,10 @@ def any_tables(config: Config) -> Bits:
     return np.concatenate([noise, *(drawn(config, concepts)[1] for concepts in classes)])
 
 
+def bits_of(tables: Bits) -> int:
+    return int(tables.shape[1]).bit_length() - 1
+
+
 def parities(size: int) -> Floats:
     """Entry (S, x) is (-1)^(the sum of x_j over S), straight from the definition."""
     indices = np.arange(size)
@@ -80,31 +84,36 @@ def low_part(tables: Bits, degree: int) -> Floats:
     return (spectrum(tables) * (set_sizes(size) <= degree)) @ parities(size)
 
 
-def weight_above(tables: Bits) -> Floats:
-    """Entry k of a row is the weight above level k."""
-    return 1 - np.cumsum(weight_by_level(tables), axis=-1)
+def compared(**parts: tuple[ArrayLike, ...]) -> Metrics:
+    """The metrics of a run, from each part's measures, its bounds, and perhaps a ceiling.
 
-
-def degree_needed(tables: Bits, tail: float) -> Ints:
-    """The least degree with at most this weight above it."""
-    degrees: Ints = (weight_above(tables) > tail).sum(axis=-1)
-    return degrees
-
-
-def compared(**parts: tuple[ArrayLike, ArrayLike]) -> Metrics:
-    """The metrics of a run, from each part's measures and bounds."""
+    No measure can pass the ceiling, so a case could fail only if its bound is below that.
+    """
     metrics: dict[str, float] = {}
-    for part, pair in parts.items():
-        measures, bounds = np.broadcast_arrays(*map(np.atleast_1d, pair))
-        metrics[f"{part}.cases"] = len(measures)
-        metrics[f"{part}.violations"] = int(np.count_nonzero(~(measures <= bounds + ROUNDING)))
-        ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
-        slices = np.ceil(SLICES * bounds / bounds.max(initial=ROUNDING)).clip(1, SLICES)
-        for number in np.unique(slices).astype(int):
-            tightest = np.where(slices == number, ratios, -np.inf).argmax()
-            metrics[f"{part}.measure.{number}"] = float(measures[tightest])
-            metrics[f"{part}.bound.{number}"] = float(bounds[tightest])
+    for part, arrays in parts.items():
+        measures, bounds, ceilings = np.array(
+            np.broadcast_arrays(*map(np.atleast_1d, (*arrays, np.inf)[:3])), float
+        )
+        counts: dict[str, float] = {
+            "cases": len(measures),
+            "could_fail": int((bounds < ceilings).sum()),
+            "violations": int((~(measures <= bounds + ROUNDING)).sum()),
+        }
+        shown = bounds <= ceilings
+        for name, value in (counts | _nearest(measures[shown], bounds[shown])).items():
+            metrics[f"{part}.{name}"] = float(value)
     return metrics
+
+
+def _nearest(measures: Floats, bounds: Floats) -> dict[str, float]:
+    """The case nearest to its bound, in each slice of the bounds' range."""
+    ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
+    slices = np.ceil(SLICES * bounds / bounds.max(initial=ROUNDING)).clip(1, SLICES)
+    cases: dict[str, float] = {}
+    for number in np.unique(slices).astype(int):
+        case = np.where(slices == number, ratios, -np.inf).argmax()
+        cases |= {f"measure.{number}": measures[case], f"bound.{number}": bounds[case]}
+    return cases
 
 
 def judge(labels: Labels, runs: pd.DataFrame) -> Finding:
@@ -112,11 +121,14 @@ def judge(labels: Labels, runs: pd.DataFrame) -> Finding:
     for part, (measure, limit) in labels.items():
         cases = _tightest(runs, part)
         ratios = (cases.measure / cases.bound)[cases.bound > ROUNDING]
-        counts = runs[[f"{part}.cases", f"{part}.violations"]].sum()
+        counts = runs[[f"{part}.cases", f"{part}.could_fail", f"{part}.violations"]].sum()
         rows.append((f"{measure} ≤ {limit}", *counts, ratios.max()))
-    table = pd.DataFrame(rows, columns=["inequality", "cases", "violations", "largest ratio"])
+    columns = ["inequality", "cases", "could fail", "violations", "largest ratio"]
+    table = pd.DataFrame(rows, columns=columns)
     summary = f"{table.violations.sum():,.0f} violations in {table.cases.sum():,.0f} cases."
-    return Finding(always(table.violations[table.cases > 0] == 0), summary, table)
+    if vacuous := (table.cases - table["could fail"]).sum():
+        summary += f" In {vacuous:,.0f} of those, the bound is too large for any function to break."
+    return Finding(always(table.violations[table["could fail"] > 0] == 0), summary, table)
 
 
 def figure(labels: Labels, runs: pd.DataFrame) -> Figure:

@@ -21,11 +21,7 @@ def run(config: Config) -> Metrics:
     )
     # floor(lg(s/epsilon)) equals this depth for every epsilon just above s / 2^(depth + 1).
     epsilons = sizes / 2 ** (depth + 1)
-    telling = epsilons <= 1
-    return compared(
-        printed=(distances[telling], epsilons[telling]),
-        sharper=(distances[telling], epsilons[telling] / 2),
-    )
+    return compared(printed=(distances, epsilons, 0.5), sharper=(distances, epsilons / 2, 0.5))
 
 
 def _cut_trees(config: Config, depth: int) -> tuple[Floats, Floats]:

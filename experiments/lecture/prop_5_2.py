@@ -7,13 +7,13 @@ from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import stream
 from polyreg.theory.fourier import spectrum, weight_outside
 
-from .inequalities import any_tables, compared, inequality_claim, parities
+from .inequalities import any_tables, bits_of, compared, inequality_claim, parities
 from .inequalities import check as check
 
 
 def run(config: Config) -> Metrics:
     tables = any_tables(config)
-    sets = all_points(tables.shape[1].bit_length() - 1)
+    sets = all_points(bits_of(tables))
     kept = stream(config, "sample").random(len(sets)) < 1 / (1 + config["level"])
     g = (spectrum(tables) * kept) @ parities(len(sets))
     distances = ((1 - 2.0 * tables - g) ** 2).mean(axis=1)

@@ -14,8 +14,8 @@ def run(config: Config) -> Metrics:
     tables, level, rng = any_tables(config), config["level"], stream(config, "sample")
     f = 1 - 2.0 * tables
 
-    def error_and_distance(g: Floats) -> tuple[Floats, Floats]:
-        return ((g < 0) != (f < 0)).mean(axis=1), ((f - g) ** 2).mean(axis=1)
+    def error_and_distance(g: Floats) -> tuple[Floats, Floats, int]:
+        return ((g < 0) != (f < 0)).mean(axis=1), ((f - g) ** 2).mean(axis=1), 1
 
     return compared(
         low_degree=error_and_distance(low_part(tables, level)),

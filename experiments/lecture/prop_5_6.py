@@ -5,20 +5,22 @@ import numpy as np
 from polyreg.suite.job import Config, Metrics
 from polyreg.theory.fourier import total_influence
 
-from .inequalities import any_tables, compared, degree_needed, inequality_claim, weight_above
+from .concentration import degree_needed, weight_above
+from .inequalities import any_tables, bits_of, compared, inequality_claim
 from .inequalities import check as check
 
 
 def run(config: Config) -> Metrics:
     tables, epsilon = any_tables(config), config["epsilon"]
     influence, tails = total_influence(tables), weight_above(tables)
-    k = min(config["level"], tails.shape[1] - 1)
+    k = min(config["level"], bits_of(tables))
     rounds_to_k = np.ceil(influence) == k
     return compared(
-        tail=(tails[:, k], influence / (k + 1)),
+        tail=(tails[:, k], influence / (k + 1), 1),
         degree=(
             degree_needed(tables, epsilon / 2)[rounds_to_k],
             2 * influence[rounds_to_k] / epsilon,
+            bits_of(tables),
         ),
     )
 

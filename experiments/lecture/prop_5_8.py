@@ -4,7 +4,8 @@ from polyreg.concepts.trees import DecisionTrees
 from polyreg.suite.job import Config, Metrics
 from polyreg.theory.fourier import fourier_degree, total_influence
 
-from .inequalities import ALL, compared, degree_needed, drawn, inequality_claim
+from .concentration import degree_needed
+from .inequalities import ALL, bits_of, compared, drawn, inequality_claim
 from .inequalities import check as check
 
 
@@ -14,10 +15,11 @@ def run(config: Config) -> Metrics:
     tables = (
         ALL.tables[ALL.tree_depth == depth] if is_all else drawn(config, DecisionTrees(depth))[1]
     )
+    n = bits_of(tables)
     return compared(
-        influence=(total_influence(tables), depth),
-        needed=(degree_needed(tables, epsilon / 2), 2 * depth / epsilon),
-        degree=(fourier_degree(tables), depth),
+        influence=(total_influence(tables), depth, n),
+        needed=(degree_needed(tables, epsilon / 2), 2 * depth / epsilon, n),
+        degree=(fourier_degree(tables), depth, n),
     )
 
 

@@ -10,13 +10,18 @@ from polyreg.suite.verdicts import Verdict, failure_cells, setting_columns, with
 NO_RUN = Finding(Verdict.INCONCLUSIVE, "No run meets the statement's premises.")
 
 
-def judge_rates(runs: pd.DataFrame, failure: str) -> tuple[Verdict, str]:
-    """The verdict on the runs' cells, and a sentence in which `failure` follows their counts."""
-    cells = failure_cells(runs, setting_columns(runs))
+def judge_rates(runs: pd.DataFrame, failure: str, *keys: str) -> tuple[Verdict, str]:
+    """The verdict on the runs' cells, and a sentence in which `failure` follows their counts.
+
+    `keys` are the claim's own settings, which part cells too.
+    """
+    cells = failure_cells(runs, [*keys, *setting_columns(runs)])
     worst = (cells.upper / cells.delta).max()
+    least, most = cells.delta.min(), cells.delta.max()
+    deltas = f"δ = {least:.3g}" if least == most else f"δ from {least:.3g} to {most:.3g}"
     summary = (
         f"In {len(cells)} cells, {cells.failures.sum():,} of {cells.trials.sum():,} {failure}. "
-        f"The largest upper limit on a cell's failure rate is {worst:.2f} δ."
+        f"The largest upper limit on a cell's failure rate is {worst:.2f} δ, with {deltas}."
     )
     return with_confidence(cells), summary
 

@@ -30,8 +30,9 @@ METHOD = (
     "Each trial draws a target. A learner from examples gets twice as many until it errs at most "
     "ε, and fails if its theorem's sample size is not enough. A learner from queries runs once, "
     "and at the least n may simply read the whole cube. "
-    "δ is 1/3, which section 2 can boost. Cost adds up the last fit's examples, queries and "
-    "counted steps. The row holds if the failure rates are at most δ, and from the least n to the "
+    "Cost stands in for time. It adds up the last fit's examples, queries and counted steps; a "
+    "learner from queries has no counted steps. "
+    "The row holds if the failure rates are at most δ, and from a learner's least n to its "
     "greatest no cost grows faster than its entry, with each O(·) read as 1 and poly as n⁴. "
     "Faster growth would be inconclusive: no finite n refutes an O(·)."
 )
@@ -65,8 +66,10 @@ class Row:
 
     def judge(self, runs: pd.DataFrame) -> Finding:
         accuracy, summary = judge_rates(runs, "trials missed ε")
+        least = runs.baseline_error.min()
+        summary += f" In every cell the better constant errs {least:.2f} or more, on average."
         if undecided := runs.undecided.sum():
-            summary += f" Another {undecided:,.0f} may have, or lay outside their theorem."
+            summary += f" {undecided:,.0f} trials may have missed ε, or did outside their theorem."
         rows = [self._growth(*group) for group in _with_cost(runs).groupby("learner", sort=False)]
         table = pd.DataFrame([row for row in rows if row])
         if table.empty:
@@ -75,7 +78,7 @@ class Row:
         too_fast = table.learner[table["measured slope"] > table["entry's slope"]]
         summary += (
             f" Learners whose cost grew faster than their entry: {', '.join(too_fast) or 'none'}. "
-            f"Slopes are of log cost against log n, from n = {runs.n.min()} to {runs.n.max()}."
+            "Slopes are of log cost against log n."
         )
         growth = Verdict.INCONCLUSIVE if len(too_fast) else Verdict.HOLDS
         return Finding(all_of([accuracy, growth]), summary, table.round(2))
@@ -88,6 +91,7 @@ class Row:
         span = np.log(n[-1] / n[0])
         return {
             "learner": NAMES[learner],
+            "n": f"{n[0]:,.0f} to {n[-1]:,.0f}",
             "examples at the greatest n": round(last.examples),
             "queries": round(last.queries),
             "entry": entry.formula,
@@ -98,7 +102,7 @@ class Row:
     def figure(self, runs: pd.DataFrame) -> Figure:
         runs = _with_cost(runs)
         learners = runs.learner.unique()[:3]
-        picture, grid = panels(1, len(learners), sharex=True, sharey=True)
+        picture, grid = panels(1, len(learners), sharey=True)
         shown = runs.reindex(columns=["cost", "allowed_examples", "examples", "queries", "work"])
         grid[0, 0].set(ylabel="count", ylim=(shown[shown > 0].min(axis=None) / 2, None))
         grid[0, 0].set_ylim(top=30 * shown.max(axis=None))

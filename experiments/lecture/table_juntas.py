@@ -33,7 +33,7 @@ CLAIM = Row("Juntas of lg n variables", ENTRIES).claim(
     "algorithm with plain Gaussian elimination, whose exponent has 3/4 for 0.704.",
     "A target is the AND of a third of its variables, XOR the parity of the others, so that "
     "neither the Fourier nor the GF(2) branch has it easy. Steps are coefficients estimated and "
-    "word operations of elimination.",
+    "word operations of elimination. The dearest cell has fewer trials, and so a larger δ.",
     "**Not testable:** the exponent 0.704. It is ω/(ω + 1) at ω = 2.376, and matrix "
     "multiplication with that exponent pays only at sizes that no machine can hold.",
 )

@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyreg.checks import number_between, whole_number
-from polyreg.cube.basis import Monomial
-from polyreg.cube.bits import Bits, all_points
+from polyreg.cube.bits import all_points
 from polyreg.errors import InputError
 from polyreg.learners.fourier import FourierClassifier
 from polyreg.plotting.curves import curve, level, log_scale
@@ -17,9 +16,9 @@ from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning import MAX_TRIALS
 from polyreg.suite.setting import clean_problem, stream
-from polyreg.theory.fourier import spectrum
 from polyreg.theory.lecture import fourier_examples
 
+from .concentration import heaviest_sets
 from .rates import NO_RUN, judge_rates
 
 MAX_BITS = 16
@@ -60,16 +59,6 @@ def run(config: Config) -> Metrics:
         "distance": distances.mean(),
         "worst_distance": distances.max(),
     }
-
-
-def heaviest_sets(table: Bits, allowed: float) -> tuple[list[Monomial], float]:
-    """The smallest collection that leaves out at most this weight, and the weight it leaves out."""
-    weights = spectrum(table) ** 2
-    order = np.argsort(-weights, kind="stable")
-    tails = 1 - np.cumsum(weights[order])  # exact: the weights are multiples of 4^-n
-    last = int(np.argmax(tails <= allowed))
-    members = all_points(len(table).bit_length() - 1)[order[: last + 1]]
-    return [tuple(np.flatnonzero(row).tolist()) for row in members], float(tails[last])
 
 
 def judge(runs: pd.DataFrame) -> Finding:
@@ -126,6 +115,5 @@ CLAIM = Claim(
     notes=(
         "The proof's triangle inequality gives ‖f − g‖² ≤ 0.92 ε. Its two errors are orthogonal, "
         "so in fact ‖f − g‖² ≤ 9ε/16.",
-        "In the proof's first display, the norm lacks its square.",
     ),
 )

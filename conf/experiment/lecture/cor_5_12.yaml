@@ -14,10 +14,16 @@ claim:
   _target_: polyreg.experiments.lecture.cor_5_12.CLAIM
   order: 460
   sweeps:
-    - default: concept.size=4,16,32 learner.degree=0,1,2,3,4,5,7,9 seed=range(5)
+    # Below every promised degree: shown, but not judged.
+    - default: concept.size=4,16,32 learner.degree=0,1,2,3,4,5,7 seed=range(5)
       quick: n=12 concept.size=4,16 learner.degree=1,3,5 seed=range(2)
       full: seed=range(30)
-    # 12 is the promised degree for 32 leaves, 11 for 16 and 9 for 4.
-    - default: concept.size=4,16,32 learner.degree=12 seed=range(12) trials=5
-      quick: n=12 concept.size=4,16 learner.degree=11 seed=range(3) trials=20
+    - default: concept.size=4 learner.degree=9 seed=range(20) trials=5
+      quick: n=12 seed=range(3) trials=20
+      full: seed=range(60)
+    - default: concept.size=16 learner.degree=11 seed=range(20) trials=5
+      quick: n=12 seed=range(3) trials=20
+      full: seed=range(60)
+    - default: concept.size=32 learner.degree=12 seed=range(20) trials=5
+      quick: n=12 seed=range(3) trials=20
       full: seed=range(60)

@@ -11,5 +11,5 @@ claim:
   order: 340
   sweeps:
     - default: learner=low_degree,mansour n=6,9,12,15
-      quick: n=6,9
-      full: n=6,9,12,15,18 trials=20
+      quick: n=6,9 delta=0.2 trials=14
+      full: n=6,9,12,15,18

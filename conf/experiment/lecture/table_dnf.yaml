@@ -14,5 +14,5 @@ claim:
   order: 341
   sweeps:
     - default: learner=verbeurgt,mansour,harmonic_sieve n=8,16,32
-      quick: n=8,12
-      full: n=8,16,32,64 trials=20
+      quick: n=8,12 delta=0.2 trials=14
+      full: n=8,16,32,64

@@ -13,6 +13,11 @@ claim:
   _target_: polyreg.experiments.lecture.table_juntas.CLAIM
   order: 343
   sweeps:
-    - default: learner=mos_junta,query_junta n=8,16,32,64
-      quick: n=8,16
-      full: n=8,16,32,64,128 trials=20
+    - default: learner=mos_junta n=8,16,32
+      quick: n=8,16 delta=0.2 trials=14
+    - default: learner=mos_junta n=64 delta=0.2 trials=14 # the fewest that can show this delta
+      quick: n=32 delta=0.2 trials=14
+      full: n=64,128
+    - default: learner=query_junta n=8,32,128,512
+      quick: n=8,32 delta=0.2 trials=14
+      full: n=8,32,128,512,2048

@@ -17,6 +17,7 @@ def test_each_holds_and_each_part_can_fail(name, reproduce):
 def test_violations_are_counted_and_the_worst_is_kept():
     assert compared(x=([1, 5, 4], [2, 4, 4])) == {
         "x.cases": 3,
+        "x.could_fail": 3,
         "x.violations": 1,
         "x.measure.3": 1,
         "x.bound.3": 2,
@@ -24,3 +25,15 @@ def test_violations_are_counted_and_the_worst_is_kept():
         "x.bound.6": 4,
     }
     assert compared(x=([np.nan], 1))["x.violations"] == 1
+
+
+def test_whole_bounds_of_zero_fall_in_the_first_slice():
+    assert compared(x=([0, 0], 0)).keys() >= {"x.measure.1", "x.bound.1"}
+
+
+def test_a_bound_that_no_function_can_break_is_no_evidence(reproduce):
+    metrics = compared(x=([1, 1, 0.25], [3, 1, 0.5], 1))
+    assert (metrics["x.cases"], metrics["x.could_fail"], metrics["x.bound.6"]) == (3, 1, 1)
+    runs, judge = reproduce("lecture/prop_5_11")
+    vacuous = dict.fromkeys(runs.filter(like=".could_fail"), 0)
+    assert judge(runs.assign(**vacuous)).verdict == "inconclusive"

@@ -13,13 +13,14 @@ from polyreg.theory.fourier import gf2_degree, weight_by_level
 def test_each_row_holds_and_can_fail(reproduce, row):
     runs, judge = reproduce(f"lecture/table_{row}")
     assert judge(runs).verdict == "holds"
+    assert runs.baseline_error.between(2 * runs.epsilon, 0.5).all()
     assert judge(runs.assign(failures=runs.trials)).verdict == "refuted"
     assert judge(runs.assign(queries=runs.n**100.0)).verdict == "inconclusive"
     assert judge(runs[runs.n == runs.n.max()]).verdict == "inconclusive"
 
 
 def misses(*overrides):
-    words = ["experiment=lecture/table_juntas", "learner=mos_junta", "n=8", *overrides]
+    words = ["experiment=lecture/table_juntas", "learner=mos_junta", "n=8", "trials=8", *overrides]
     metrics = costs.run(compose(words))
     return metrics["failures"], metrics["undecided"]
 
