@@ -27,7 +27,7 @@ from .timing import markdown_table
 
 MAX_DENSE_COLUMNS = 4500  # beyond this, only HiGHS is run
 FAR_BEHIND = 12  # a peer gets this many times polyreg's time,
-LIMITS = 3.0, 10.0  # but between these seconds
+LIMITS = 3.0, 8.0  # but between these seconds
 
 
 def labelled(rows: ArrayLike, degree: int, box: bool = False) -> Task:

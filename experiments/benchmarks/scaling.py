@@ -18,7 +18,7 @@ from .timing import markdown_table, timed, with_peak_memory
 Size = tuple[int, int, int]  # n, d, m
 Job = Callable[[Size], Callable[[], object]]
 
-THREADED = [(24, 3, 50_000), (64, 2, 20_000), (2500, 1, 6_000)]
+THREADED = [(24, 3, 50_000), (64, 2, 20_000), (2100, 1, 5_000)]
 LARGE = [(20, 3, 1_000_000), (32, 3, 1_000_000)]
 
 

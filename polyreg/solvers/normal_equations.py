@@ -7,11 +7,12 @@ matter, a QR factorisation of sqrt(D) B recovers them, at the price of building 
 """
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from polyreg.cube.bits import Floats
 from polyreg.errors import SolverError
-from polyreg.solvers.spaces import Space, solve_factored
+from polyreg.solvers.cholesky import solve_factored
+from polyreg.solvers.spaces import Space
 
 # As its least pivot falls, a careful solver first refines each solution, and then turns to QR.
 REFINE_BELOW, QR_BELOW = 1e-2, 1e-9
@@ -21,14 +22,13 @@ QR_ROWS = 2048  # of B, held at a time
 
 class NormalEquations:
     def __init__(self, space: Space, careful: bool, damping: float = 0) -> None:
-        """`damping`, a share of the mean weight, is added to every weight."""
+        """`damping` penalises the change of the coefficients, as a share of the total weight."""
         self._matrix, self._rank, self._careful = space.matrix, space.rank, careful
-        self._damping, self._ridge, self._pivot = damping, 1e-15, 1.0
-        if space.is_basis:  # then the diagonal treats all monomials alike, and damps better
-            self._damping, self._ridge = 0, max(damping, self._ridge)
+        self._damping, self._metric = damping, space.metric if damping else None
+        self._ridge, self._pivot = 1e-15, 1.0
 
     def factor(self, weights: Floats) -> None:
-        self._weights = weights + (LEAST_WEIGHT + self._damping * weights.sum()) / len(weights)
+        self._weights = weights + LEAST_WEIGHT / len(weights)
         if self._careful:
             if self._pivot >= QR_BELOW:
                 self._pivot = self._cholesky()
@@ -56,7 +56,12 @@ class NormalEquations:
         """Return the least pivot as a share of the first, or 0 on failure."""
         self._factor = np.empty(0)  # free the last one first
         gram = self._matrix.gram(self._weights)
-        gram.reshape(-1, order="F")[:: len(gram) + 1] *= 1 + self._ridge
+        entries, penalty = gram.reshape(-1, order="F"), self._damping * self._weights.sum()
+        entries[:: len(gram) + 1] *= 1 + self._ridge
+        if self._metric is None:
+            entries[:: len(gram) + 1] += penalty
+        else:
+            blas.daxpy(self._metric.ravel(order="F"), entries, a=penalty)
         self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0, overwrite_a=1)
         return 0.0 if failed else float(self._factor.diagonal().min() / self._factor[0, 0]) ** 2
 

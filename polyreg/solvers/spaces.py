@@ -13,15 +13,14 @@ import numpy as np
 from scipy.linalg import blas, lapack, solve_triangular
 
 from polyreg.cube.basis import Basis, count_monomials
-from polyreg.cube.bits import Floats, Ints
+from polyreg.cube.bits import Floats
 from polyreg.cube.moments import Design
+from polyreg.solvers.cholesky import is_well_conditioned, pivoted_cholesky, solve_factored
 from polyreg.solvers.exact_rank import spans_columns
 
 MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
-RANK_TOLERANCE = 1e-11  # a pivot below this share of the largest is rounding error
 CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
 SOME_ROWS = 1024  # taken at a time in the search for rows that span the rest
-LEAST_EIGENVALUE = 1e-15  # as a share of the trace, for a factorisation to be trusted
 
 
 class Matrix(Protocol):
@@ -36,7 +35,10 @@ class Matrix(Protocol):
 class Space(Protocol):
     matrix: Matrix
     rank: int
-    is_basis: bool  # whether B is A itself
+
+    @property
+    def metric(self) -> Floats | None:
+        """The lower triangle of M, where h'M h is the squared length of g. None stands for I."""
 
     @property
     def is_sound(self) -> bool:
@@ -54,9 +56,10 @@ class Space(Protocol):
 
 def space_of(design: Design) -> Space:
     rows, columns = len(design.words), len(design.basis)
-    if 1000 < columns <= 3 * rows and rows > SOME_ROWS and _has_many_dependent_variables(design):
-        mixed = MixedSpace(design, _spanning_rows(design))
-        if mixed.is_whole:
+    if SOME_ROWS < columns <= min(3 * rows, MAX_SIDE) and _has_many_dependent_variables(design):
+        spanning = _spanning_rows(design)
+        mixed = MixedSpace(design, spanning)
+        if mixed.rank == spanning.rank:  # else rounding error misled the elimination
             return mixed
     return RowSpace(design) if rows < columns else ColumnSpace(design)
 
@@ -95,12 +98,11 @@ class ColumnSpace:
         self._dependent: Floats | None = None
         if failed or self._factor.diagonal().min() ** 2 < CLEARLY_INDEPENDENT * gram[0, 0]:
             self._drop_dependent_columns(design, gram)
-        self.is_basis = self.rank == len(design.basis)
 
     def _drop_dependent_columns(self, design: Design, gram: Floats) -> None:
         del self._factor
         # The constant has the largest diagonal entry and comes first, so it is the first pivot.
-        factor, order = _pivoted_cholesky(gram)
+        factor, order = pivoted_cholesky(gram)
         rank = self.rank = factor.shape[1]
         self._order, self._sorted = order, np.argsort(order[:rank])
         basis = design.basis.subset(order[self._sorted])
@@ -112,7 +114,7 @@ class ColumnSpace:
     @cached_property
     def is_sound(self) -> bool:
         design, kept, rng = self._design, self.matrix, _generator(self._design)
-        if not _is_well_conditioned(self._factor, rng):
+        if not is_well_conditioned(self._factor, rng):
             return False
         if self.rank in (len(design.basis), len(design.words)):
             return True
@@ -129,14 +131,21 @@ class ColumnSpace:
         moments[self._sorted] = moments.copy()
         return solve_factored(self._factor, moments)[self._sorted]
 
+    @cached_property
+    def metric(self) -> Floats | None:
+        """With B E for the dropped columns, the shortest g is [I E]' (I + E E')^-1 h."""
+        if self._dependent is None:
+            return None
+        dependent = self._dependent[self._sorted]
+        factor, _ = lapack.dpotrf(np.eye(self.rank) + dependent @ dependent.T, lower=1)
+        return np.asarray(lapack.dpotri(factor, lower=1, overwrite_c=1)[0])
+
     def shortest_coefficients(self, coordinates: Floats) -> Floats:
         if self._dependent is None:
             return coordinates
-        # With M for that matrix, the shortest g with [I M] g = h is [I M]' (I + M M')^-1 h.
         dependent, pivoted = self._dependent, np.empty(self.rank)
         pivoted[self._sorted] = coordinates
-        factor, _ = lapack.dpotrf(np.eye(self.rank) + dependent @ dependent.T, lower=1)
-        dropped = solve_factored(factor, pivoted) @ dependent
+        dropped = blas.dsymv(1.0, self.metric, coordinates, lower=1) @ dependent[self._sorted]
         coefficients = np.empty(len(self._order))
         coefficients[self._order] = np.concatenate([pivoted - dependent @ dropped, dropped])
         return coefficients
@@ -145,12 +154,14 @@ class ColumnSpace:
 class RowSpace:
     """B is the Cholesky factor of A A', which has only as many columns as A has rank."""
 
+    metric = None
+
     def __init__(self, design: Design) -> None:
-        factor, order = _pivoted_cholesky(design.kernel())
-        self.rank, self.is_basis = factor.shape[1], False
+        factor, order = pivoted_cholesky(design.kernel())
+        self.rank = factor.shape[1]
         self._design, self.pivots = design, order[: self.rank]
         self.pivot_rows = Design(design.words[self.pivots], design.basis, parities=design.parities)
-        self._triangle = np.asfortranarray(factor[: self.rank])
+        self.triangle = np.asfortranarray(factor[: self.rank])
         self._columns = factor[np.argsort(order)]
         self.matrix: Matrix = _Stored(self._columns)
 
@@ -158,7 +169,7 @@ class RowSpace:
     def is_sound(self) -> bool:
         """The rank is the same on both sides, so test that the pivot rows span all the rows."""
         design, rng = self._design, _generator(self._design)
-        if not _is_well_conditioned(self._triangle, rng):
+        if not is_well_conditioned(self.triangle, rng):
             return False
         if self.rank in (len(design.basis), len(design.words)):
             return True
@@ -168,12 +179,12 @@ class RowSpace:
     def project(self, values: Floats) -> Floats:
         """B holds rounding errors, so B' v is taken from A itself."""
         products = self.pivot_rows.values(self._design.moments(values))
-        moments = blas.dtrsv(self._triangle, products, lower=1)
+        moments = blas.dtrsv(self.triangle, products, lower=1)
         return self.matrix.values(solve_factored(self._gram_factor, moments))
 
     def least_squares(self, values: Floats) -> Floats:
         if self.rank == len(values):
-            return np.asarray(blas.dtrsv(self._triangle, values[self.pivots], lower=1))
+            return np.asarray(blas.dtrsv(self.triangle, values[self.pivots], lower=1))
         return solve_factored(self._gram_factor, self.matrix.moments(values))
 
     @cached_property
@@ -182,21 +193,22 @@ class RowSpace:
         return np.asarray(lapack.dpotrf(gram, lower=1, overwrite_a=1)[0])
 
     def shortest_coefficients(self, coordinates: Floats) -> Floats:
-        return self.shortest_through(self._triangle @ coordinates)
+        return self.shortest_through(self.triangle @ coordinates)
 
     def shortest_through(self, wanted: Floats) -> Floats:
         """The shortest g with these values at the pivot rows is a combination of those rows."""
         coefficients = np.zeros(len(self._design.basis))
         for _ in range(2):  # the second round removes rounding error
             missing = wanted - self.pivot_rows.values(coefficients)
-            coefficients += self.pivot_rows.moments(solve_factored(self._triangle, missing))
+            coefficients += self.pivot_rows.moments(solve_factored(self.triangle, missing))
         return coefficients
 
 
 class MixedSpace(ColumnSpace):
     """B is a set of independent columns, found by eliminating on independent rows.
 
-    Its entries are bits, so its products are several times faster than those of a `RowSpace`.
+    Its entries are bits, so its products are faster than those of a `RowSpace`, and hold no
+    rounding error that could break a tie.
     """
 
     def __init__(self, design: Design, rows: RowSpace) -> None:
@@ -206,9 +218,14 @@ class MixedSpace(ColumnSpace):
             order[place], order[other] = order[other], order[place]
         basis = design.basis.subset(np.sort(order[: rows.rank]))
         super().__init__(Design(design.words, basis, parities=design.parities))
-        self._design, self._rows, self.is_basis = design, rows, False
-        self.is_whole = self.rank == rows.rank  # else rounding error misled the elimination
+        self._design, self._rows = design, rows
         self._corner = Design(rows.pivot_rows.words, basis, parities=design.parities)
+
+    @cached_property
+    def metric(self) -> Floats:
+        corner = self._corner.rows(0, self.rank)
+        in_row_space = solve_triangular(self._rows.triangle, corner, lower=True)
+        return np.asarray(blas.dsyrk(1.0, in_row_space, trans=1, lower=1))
 
     def shortest_coefficients(self, coordinates: Floats) -> Floats:
         return self._rows.shortest_through(self._corner.values(coordinates))
@@ -232,27 +249,6 @@ class _Stored:
         return self._entries[start:stop]
 
 
-def solve_factored(factor: Floats, right_side: Floats) -> Floats:
-    """Solve L L' x = right_side for a lower triangle L in Fortran order."""
-    half = blas.dtrsv(factor, right_side, lower=1)
-    solution: Floats = blas.dtrsv(factor, half, lower=1, trans=1, overwrite_x=1)
-    return solution
-
-
 def _generator(design: Design) -> np.random.Generator:
-    """Draws that repeat on the same points, but that no data can be built in advance to defeat."""
+    """Draws that repeat on the same points, and change with any change to them."""
     return np.random.default_rng(crc32(design.words.tobytes()))
-
-
-def _is_well_conditioned(factor: Floats, rng: np.random.Generator) -> bool:
-    """Pivots can all be large in a nearly singular L L'. Inverse iteration sees through that."""
-    vector = solve_factored(factor, rng.normal(size=len(factor)))
-    growth = np.linalg.norm(solve_factored(factor, vector / np.linalg.norm(vector)))
-    return bool(growth * LEAST_EIGENVALUE * lapack.dlantr("F", factor, uplo="L") ** 2 < 1)
-
-
-def _pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
-    """L with as many columns as the rank, and the order of rows in which the matrix is L L'."""
-    tolerance = RANK_TOLERANCE * matrix.diagonal().max()
-    factor, order, rank, _ = lapack.dpstrf(matrix, tol=tolerance, lower=1, overwrite_a=1)
-    return np.tril(factor[:, :rank]), order.astype(np.int64) - 1

@@ -10,7 +10,7 @@ from polyreg.cube.bits import all_points, random_points
 from polyreg.cube.moments import Design
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
-from polyreg.solvers import l1, spaces
+from polyreg.solvers import cholesky, l1, spaces
 from polyreg.solvers.certificate import prove
 from polyreg.solvers.l1 import ACCURACY, MAX_GAP, l1_basis, solve_l1
 from polyreg.solvers.spaces import ColumnSpace, MixedSpace, RowSpace
@@ -148,15 +148,17 @@ def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
 
 @both_programs
 @pytest.mark.parametrize(("n", "degree", "rows"), [(16, 2, 200), (16, 3, 600), (20, 2, 2000)])
-def test_ties_survive_on_a_large_flat_set_of_optima(n, degree, rows, box):
+@pytest.mark.parametrize("copies", [0, 1, 6])
+def test_ties_survive_on_a_large_flat_set_of_optima(n, degree, rows, copies, box):
     """Swapping x0 and x1 swaps the labels, so p is 1/2 wherever they are equal."""
     rng = np.random.default_rng(2 * rows)
     X, swap = random_points(rows, n, rng), [1, 0, *range(2, n)]
     y = np.where(X[:, 0], X[:, 2] & X[:, 3], X[:, 4]) ^ (rng.random(rows) < 0.1)
-    sample = Sample.of(np.vstack([X, X[:, swap]]), np.concatenate([y, 1 - y]))
+    columns = [*range(n), *range(2, 2 + copies)]
+    sample = Sample.of(np.vstack([X, X[:, swap]])[:, columns], np.concatenate([y, 1 - y]))
     tied = np.vstack([X, random_points(500, n, rng)])
     tied[:, 1] = tied[:, 0]
-    values = solve_l1(sample, l1_basis(n, degree), box).polynomial(tied)
+    values = solve_l1(sample, l1_basis(n + copies, degree), box).polynomial(tied[:, columns])
     assert values == pytest.approx(0.5, abs=ACCURACY / 4)
 
 
@@ -290,7 +292,7 @@ def test_a_space_is_sound_only_with_its_true_rank(space, monkeypatch):
     design = Design(Sample.of(X, X[:, 0]).words, l1_basis(21, 2), parities=True)
     assert space(design).rank == 1 + 7 * 2 + 21 * 4
     assert space(design).is_sound
-    monkeypatch.setattr(spaces, "RANK_TOLERANCE", 0.2)
+    monkeypatch.setattr(cholesky, "RANK_TOLERANCE", 0.2)
     assert space(design).rank < 99
     assert not space(design).is_sound
 
