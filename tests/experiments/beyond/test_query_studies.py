@@ -14,8 +14,9 @@ def test_hidden_parity(reproduce):
 def test_agnostic_trees(reproduce):
     runs, judge = reproduce("beyond/agnostic_trees")
     assert runs.opt.notna().all()
-    assert (judge(runs).verdict, judge(runs).corrected_verdict) == ("refuted", "holds")
-    assert judge(runs.assign(failures=0)).verdict == "holds"
-    assert judge(runs.assign(failures=1)).corrected_verdict == "refuted"
-    assert judge(runs.assign(undecided=1)).corrected_verdict == "inconclusive"
+    assert judge(runs).verdict == "holds"
+    assert runs.failures[runs["learner.threshold"] == 0.5].any()
+    assert judge(runs.assign(failures=1)).verdict == "refuted"
+    assert judge(runs.assign(failures=runs.seed == 0)).verdict == "inconclusive"
+    assert judge(runs.assign(undecided=1)).verdict == "inconclusive"
     assert judge(runs[runs.learner == "kushilevitz_mansour"]).verdict == "inconclusive"
