@@ -127,8 +127,9 @@ def judge(labels: Labels, runs: pd.DataFrame) -> Finding:
     table = pd.DataFrame(rows, columns=columns)
     summary = f"{table.violations.sum():,.0f} violations in {table.cases.sum():,.0f} cases."
     if vacuous := (table.cases - table["could fail"]).sum():
-        summary += f" In {vacuous:,.0f} of those, the bound is too large for any function to break."
-    return Finding(always(table.violations[table["could fail"] > 0] == 0), summary, table)
+        summary += f" In {vacuous:,.0f} cases the bound is too large for any function to break."
+    tested = table[table["could fail"] + table.violations > 0]
+    return Finding(always(tested.violations == 0), summary, table)
 
 
 def figure(labels: Labels, runs: pd.DataFrame) -> Figure:

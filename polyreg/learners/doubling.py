@@ -1,6 +1,6 @@
 """Learning without knowing the size, as in O'Donnell's Remark 3.4: try 1, 2, 4, ... and check."""
 
-from polyreg.checks import one_of, whole_number
+from polyreg.checks import whole_number
 from polyreg.cube.randomness import RandomState, generator
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
@@ -57,7 +57,11 @@ class DoublingClassifier(Wrapper):
     def check(self, n: int, rows: int | None = None) -> None:
         super().check(n, rows)
         whole_number("largest", self.largest, 1, 2**62)
-        one_of("parameter", self.parameter, self.base.get_params())
+        if self.parameter not in (names := list(self.base.get_params())):
+            raise InputError(
+                f"{type(self.base).__name__} has no parameter {self.parameter!r} to double; "
+                f"it has {', '.join(names) or 'none'}"
+            )
         self.stages(n)
 
     def measurements(self) -> dict[str, float]:

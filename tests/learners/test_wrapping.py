@@ -98,3 +98,8 @@ def test_refusals_name_the_cause(wrapper, weights, cause):
 def test_a_bad_seed_is_refused(wrapper):
     with pytest.raises(InputError, match="random_state"):
         wrapper(VerbeurgtClassifier(), random_state="seed").fit(X, PARITY)
+
+
+def test_doubling_names_a_base_that_has_nothing_to_double():
+    with pytest.raises(InputError, match="LookupClassifier has no parameter 'terms'"):
+        DoublingClassifier(LookupClassifier()).fit(X, PARITY)

@@ -37,3 +37,4 @@ def test_a_bound_that_no_function_can_break_is_no_evidence(reproduce):
     runs, judge = reproduce("lecture/prop_5_11")
     vacuous = dict.fromkeys(runs.filter(like=".could_fail"), 0)
     assert judge(runs.assign(**vacuous)).verdict == "inconclusive"
+    assert judge(runs.assign(**vacuous, **{"printed.violations": 1})).verdict == "refuted"
