@@ -7,18 +7,17 @@ The recipe uses one core, so compare it with `workers=1` to see the overhead alo
 """
 
 import argparse
-import os
 import sqlite3
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-POLYREG = [str(Path(sys.executable).with_name("polyreg")), "run"]
+from .commands import PROGRAM, run_in
+
+POLYREG = [PROGRAM, "run"]
 RECIPE = [sys.executable, "-m", f"{__package__}.usual_recipe", "hydra/sweeper=basic"]
 TINY = ["n=6", "m=200", "learner.degree=2"]
 CELLS = ["learner=half_t,best_t", "noise.rate=0.0,0.05,0.1,0.15,0.2"]
@@ -35,9 +34,9 @@ class Cost:
 
 def measure(command: Sequence[str], jobs: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        _run([*POLYREG, *TINY, "name=warm_up", "noise=none"], folder)
+        run_in(folder, [*POLYREG, *TINY, "name=warm_up", "noise=none"])
         seeds = f"seed=range({jobs // JOBS_PER_SEED})"
-        costs = _run([*command, *TINY, *CELLS, seeds, "name=timed", "-m"], folder)
+        costs = run_in(folder, [*command, *TINY, *CELLS, seeds, "name=timed", "-m"])
         with closing(sqlite3.connect(Path(folder, "mlflow.db"))) as store:
             runs, error_sum = store.execute(
                 "SELECT count(*), sum(value) FROM latest_metrics JOIN runs USING (run_uuid)"
@@ -47,21 +46,6 @@ def measure(command: Sequence[str], jobs: int) -> Cost:
     if runs != jobs:
         raise RuntimeError(f"{runs} of {jobs} runs were stored")
     return Cost(*costs, error_sum)
-
-
-def _run(command: Sequence[str], folder: str) -> tuple[float, float, float]:
-    environment = os.environ | {"POLYREG_RESULTS": folder, "OPENBLAS_NUM_THREADS": "1"}
-    environment.pop("MLFLOW_TRACKING_URI", None)
-    log = Path(folder, "log")
-    with log.open("w") as output:
-        started = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-    if status:
-        raise RuntimeError(log.read_text())
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6
 
 
 def main() -> None:

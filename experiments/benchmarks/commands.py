@@ -1,0 +1,76 @@
+"""Time each command from start to end, on small and large inputs. The caches start empty."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .timing import markdown_table
+
+PROGRAM = str(Path(sys.executable).with_name("polyreg"))
+COMMANDS = [  # in order: the first `run` and the first `fit` compile
+    "--help",
+    "run seed=0",
+    "run seed=1",
+    "run n=20 m=1e6 name=large",
+    "run n=200 m=1e5 learner.degree=1 name=large",
+    "run n=30 m=1e6 learner=low_degree name=large",
+    "run n=1000 concept.depth=5 noise=none learner=kushilevitz_mansour name=large",
+    "plot default",
+    "export default --output runs.csv",
+    "fit 1000.csv --seed 0",
+    "fit 1000.csv --seed 1",
+    "fit 1000.csv --degree 2 --model model.json",
+    "fit 100000.csv --degree 2",
+    "fit 1000000.csv --degree 2",
+    "fit 1000000.csv",
+    "predict model.json 1000.csv --output labels.csv",
+    "predict model.json 1000000.csv --output labels.csv",
+]
+
+
+def run_in(folder: str, command: Sequence[str], **variables: str) -> tuple[float, float, float]:
+    """A command's seconds, its CPU seconds and the peak MB of its largest process."""
+    environment = os.environ | {"POLYREG_RESULTS": folder, "OPENBLAS_NUM_THREADS": "1"} | variables
+    environment.pop("MLFLOW_TRACKING_URI", None)
+    log = Path(folder, "log")
+    with log.open("w") as output:
+        started = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+    if status:
+        raise RuntimeError(log.read_text())
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6
+
+
+def write_table(rows: int, folder: str) -> None:
+    """Twenty yes/no columns, and a noisy DNF formula of them."""
+    rng = np.random.default_rng(rows)
+    X = rng.random((rows, 20)) < 0.4
+    y = (X[:, 0] & X[:, 1] | X[:, 2] & ~X[:, 3]) ^ (rng.random(rows) < 0.1)
+    table = pd.DataFrame(np.where(X, "yes", "no")).add_prefix("question_").assign(outcome=y)
+    table.to_csv(Path(folder, f"{rows}.csv"), index=False)
+
+
+def main() -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (1_000, 100_000, 1_000_000):
+            write_table(size, folder)
+        cache = str(Path(folder, "cache"))
+        for words in COMMANDS:
+            seconds, _, _ = run_in(folder, [PROGRAM, *words.split()], XDG_CACHE_HOME=cache)
+            rows.append([f"`polyreg {words}`", f"{seconds:.2f} s"])
+    print(markdown_table(["command", "time"], rows))
+
+
+if __name__ == "__main__":
+    main()
