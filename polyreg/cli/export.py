@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from polyreg.cli import Parser
+from polyreg.cli.outputs import check_output
 from polyreg.errors import InputError
 
 
@@ -19,6 +20,7 @@ def main(arguments: list[str]) -> int:
 
     if (database := database_path()) and options.output.resolve() == database.resolve():
         raise InputError(f"{options.output} is the store itself; choose another --output")
+    check_output("--output", options.output, rb".*\bjob_key\b")
     with Store.open(create=False) as store:
         runs, source = find_runs(store, options.name)
     write_csv(runs, options.output)

@@ -14,7 +14,8 @@ from typing import Any
 
 from polyreg.cli import Parser
 from polyreg.cli.fit_report import bound_line, error_lines
-from polyreg.cli.own_files import add_file_options, check_output, print_notes
+from polyreg.cli.outputs import check_output
+from polyreg.cli.own_files import add_file_options, print_notes
 from polyreg.errors import InputError
 
 

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from polyreg.cli import Parser
-from polyreg.cli.own_files import add_file_options, check_output, print_notes
+from polyreg.cli.outputs import check_output
+from polyreg.cli.own_files import add_file_options, print_notes
 
 
 def main(arguments: list[str]) -> int:

@@ -28,3 +28,15 @@ def test_a_mistake_is_one_line(record, outcome, results, capsys, name, output, c
     assert cause in line
     assert not (results / "runs.csv").exists()
     assert len(record("a", [])) == 1
+
+
+def test_only_an_earlier_export_is_replaced(record, outcome, tmp_path, capsys):
+    output = tmp_path / "runs.csv"
+    for n in (1, 2):
+        record("a", [outcome(n=n)])
+        assert main(["export", "a", "--output", str(output)]) == 0
+        assert len(read_csv(output)) == n
+    output.write_text("age,status\nold,ill\n")
+    assert main(["export", "a", "--output", str(output)]) == 2
+    assert "did not write" in capsys.readouterr().err
+    assert output.read_text() == "age,status\nold,ill\n"
