@@ -6,6 +6,7 @@ The runs go to MLflow. The same command again runs only the jobs that are missin
 import argparse
 import shlex
 import sys
+import textwrap
 
 from hydra.types import RunMode
 from omegaconf import OmegaConf
@@ -18,6 +19,7 @@ from polyreg.suite.sweeping.grid import point
 from polyreg.suite.sweeping.mistakes import config_mistakes
 from polyreg.suite.sweeping.summary import failure_lines, print_table
 
+GROUPS = ("concept", "marginal", "noise", "learner", "instance")
 INFO_TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 
 
@@ -41,12 +43,12 @@ def main(arguments: list[str]) -> int:
 
 def _parser() -> Parser:
     with application() as hydra:
-        loader = hydra.config_loader
-        listing = "\n".join(
-            f"  {group}: {', '.join(options)}"
-            for group in loader.list_groups("")
-            if group != "hydra" and (options := loader.get_group_options(group))
-        )
+        groups = {name: ", ".join(hydra.config_loader.get_group_options(name)) for name in GROUPS}
+    groups |= {"target": "none, or any concept", "experiment": "see polyreg reproduce --list"}
+    listing = "\n".join(
+        textwrap.fill(f"  {name:<12}{options}", 80, subsequent_indent=" " * 14)
+        for name, options in groups.items()
+    )
     parser = Parser(
         "run",
         f"{__doc__}\nconfig groups (--cfg job shows every key):\n{listing}",
