@@ -1,2 +1,2 @@
 _target_: polyreg.problems.noise.NoNoise
-rate: 0.0 # ignored, so that one sweep can cross `noise` with `noise.rate`
+rate: 0.0 # a sweep may cross `noise` with `noise.rate`: these jobs then run once, at rate 0

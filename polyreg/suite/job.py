@@ -1,12 +1,11 @@
 """What a sweep passes around: a job, and what became of it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 Config = Mapping[str, Any]  # resolved: plain dicts, lists and scalars
 Metrics = Mapping[str, float]
-Runner = Callable[[Config], Metrics]
 
 # Top-level keys that steer a sweep. They change no result, so no job's config holds them.
 SWEEP_KEYS = ("name", "workers", "cluster", "rerun", "claim")
@@ -22,6 +21,10 @@ def unused_keys(config: Config) -> set[str]:
     return {*SWEEP_KEYS, *(PROBLEM_KEYS if is_ours else ())}
 
 
+def label(swept: Mapping[str, Any]) -> str:
+    return " ".join(f"{key}={value}" for key, value in swept.items())
+
+
 @dataclass(frozen=True)
 class Job:
     key: str  # a hash of everything that the result depends on
@@ -29,6 +32,7 @@ class Job:
     config: Config
     choices: Mapping[str, str]  # the option taken from each config group: {"noise": "massart"}
     swept: Mapping[str, Any]  # the values that tell this job from the others of its sweep
+    stand_ins: Config = field(default_factory=dict)  # stored in place of these entries of config
 
 
 @dataclass(frozen=True)

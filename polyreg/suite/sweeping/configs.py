@@ -5,7 +5,7 @@ each choice of config groups, and plain values such as the seed are then set in 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -13,7 +13,8 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from polyreg.suite.sweeping.grid import Axis, Setting
+from polyreg.suite.sweeping.environment import RESOLVER, stand_ins
+from polyreg.suite.sweeping.grid import Assignment, Axis
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Composed:
     config: dict[str, Any]
     choices: dict[str, str]
     swept: dict[str, Any]
+    stand_ins: dict[str, Any] = field(default_factory=dict)
 
 
 def resolved(config: DictConfig, allow_missing: bool = False) -> dict[str, Any]:
@@ -34,15 +36,15 @@ def configs(axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> I
     varying = [index for index, axis in enumerate(axes) if len(axis) > 1]
     plain = [index for index in varying if _is_plain(axes[index], axes, master, loader)]
     templates: dict[tuple[str, ...], _Template] = {}
-    for number, settings in enumerate(product(*axes)):
-        lines = [setting.line for setting in settings]
+    for number, assignments in enumerate(product(*axes)):
+        lines = [assignment.line for assignment in assignments]
         shape = tuple(lines[index] for index in varying if index not in plain)
         template = templates.get(shape) or _Template(lines, number, master, loader)
         if template.reusable:
             templates[shape] = template
-        config = template.fill([settings[index] for index in plain])
-        swept = {settings[index].key: settings[index].value for index in varying}
-        yield Composed(lines, config, template.choices, swept)
+        config = template.fill([assignments[index] for index in plain])
+        swept = {assignments[index].key: assignments[index].value for index in varying}
+        yield Composed(lines, config, template.choices, swept, template.stand_ins(config))
 
 
 class _Template:
@@ -61,13 +63,20 @@ class _Template:
         }
         self._config = _without_hydra(whole)
         self.reusable = "${hydra:" not in str(self._config)  # it may ask for the job's number
+        self._reads_environment = RESOLVER in str(self._config)
         self.fill([])
         OmegaConf.copy_cache(self._config, master)  # one value of ${now:...} for the whole sweep
 
-    def fill(self, settings: Sequence[Setting]) -> dict[str, Any]:
-        for setting in settings:
-            OmegaConf.update(self._config, setting.key, setting.value)
+    def fill(self, assignments: Sequence[Assignment]) -> dict[str, Any]:
+        for assignment in assignments:
+            OmegaConf.update(self._config, assignment.key, assignment.value)
         return _plain(self._config, throw_on_missing=True)
+
+    def stand_ins(self, filled: dict[str, Any]) -> dict[str, Any]:
+        if not self._reads_environment:
+            return {}
+        written: Any = OmegaConf.to_container(self._config)
+        return stand_ins(written, filled)
 
 
 def _is_plain(axis: Axis, axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> bool:

@@ -16,7 +16,7 @@ MAX_JOBS = 200_000
 
 
 @dataclass(frozen=True)
-class Setting:
+class Assignment:
     """One override that sweeps nothing."""
 
     line: str  # "+noise.rate=0.1"
@@ -24,12 +24,12 @@ class Setting:
     value: Any
 
     @classmethod
-    def of(cls, override: Override) -> "Setting":
+    def of(cls, override: Override) -> "Assignment":
         key = override.get_key_element().lstrip("+~")
         return cls(str(override.input_line), key, override.value())
 
 
-Axis = list[Setting]
+Axis = list[Assignment]
 
 
 def point(lines: Sequence[str], loader: ConfigLoader, remedy: str) -> list[Axis]:
@@ -38,7 +38,7 @@ def point(lines: Sequence[str], loader: ConfigLoader, remedy: str) -> list[Axis]
     for override in overrides:
         if override.is_sweep_override():
             raise InputError(f"{override.input_line} is a sweep: {remedy}")
-    return [[Setting.of(override)] for override in overrides]
+    return [[Assignment.of(override)] for override in overrides]
 
 
 def grid(lines: Sequence[str], loader: ConfigLoader) -> list[Axis]:
@@ -49,7 +49,7 @@ def grid(lines: Sequence[str], loader: ConfigLoader) -> list[Axis]:
     if prod(map(len, values.values())) > MAX_JOBS:
         raise InputError(f"a sweep holds at most {MAX_JOBS:,} jobs: split this one")
     return [
-        [Setting.of(parser.parse_override(f"{key}={value}")) for value in axis]
+        [Assignment.of(parser.parse_override(f"{key}={value}")) for value in axis]
         for key, axis in values.items()
     ]
 

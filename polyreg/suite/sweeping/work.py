@@ -13,7 +13,7 @@ from hydra._internal.utils import _locate  # `get_object` would log each failure
 from threadpoolctl import threadpool_limits
 
 from polyreg.errors import InputError
-from polyreg.suite.job import Job, Outcome
+from polyreg.suite.job import Job, Outcome, label
 from polyreg.suite.sweeping.keys import targets
 from polyreg.suite.sweeping.mistakes import one_line
 from polyreg.suite.sweeping.own_code import Sources, install
@@ -36,7 +36,7 @@ def first_mistake(jobs: Sequence[Job], sources: Sources) -> str | None:
             if check := getattr(inspect.getmodule(runner), "check", None):
                 check(deepcopy(job.config))
         except (Exception, SystemExit) as error:
-            where = f" (in the job {label(job)})" if job.swept else ""
+            where = f" (in the job {label(job.swept)})" if job.swept else ""
             return one_line(error) + _origin(error) + where
     return None
 
@@ -51,10 +51,6 @@ def run_batch(jobs: Sequence[Job], sources: Sources) -> list[Outcome]:
         if time.monotonic() > deadline:
             break
     return outcomes
-
-
-def label(job: Job) -> str:
-    return " ".join(f"{key}={value}" for key, value in job.swept.items())
 
 
 def _origin(error: BaseException) -> str:

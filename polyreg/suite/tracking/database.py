@@ -44,7 +44,7 @@ def connect(path: Path) -> sqlite3.Connection:
     file = path.resolve()
     is_frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
     options = "mode=ro&immutable=1" if is_frozen else "mode=rw"
-    return sqlite3.connect(f"{file.as_uri()}?{options}", BUSY_SECONDS, uri=True)
+    return sqlite3.connect(f"{file.as_uri()}?{options}", timeout=BUSY_SECONDS, uri=True)
 
 
 def uri_of(path: Path) -> str:
@@ -98,7 +98,10 @@ def _upgrade(path: Path) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     """In one transaction."""
-    with closing(connect(source)) as old, closing(sqlite3.connect(target, BUSY_SECONDS)) as new:
+    with (
+        closing(connect(source)) as old,
+        closing(sqlite3.connect(target, timeout=BUSY_SECONDS)) as new,
+    ):
         old.backup(new)
 
 

@@ -15,7 +15,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from polyreg.errors import InputError
-from polyreg.suite.job import Outcome
+from polyreg.suite.job import Outcome, label
 from polyreg.suite.tracking.names import MAX_NAME_BYTES, canonical, flattened, is_name
 
 FORMAT = 1
@@ -45,7 +45,7 @@ class Record:
         return cls(
             job_key=job.key,
             code_version=job.code_version,
-            config=dict(job.config),
+            config={**job.config, **job.stand_ins},
             choices=dict(job.choices),
             swept=dict(job.swept),
             metrics={name: float(value) for name, value in outcome.metrics.items()},
@@ -75,8 +75,7 @@ class Record:
 
     @property
     def name(self) -> str:
-        label = " ".join(f"{key}={value}" for key, value in self.swept.items())
-        return _shown(label or self.job_key[:12], MAX_NAME_BYTES)
+        return _shown(label(self.swept) or self.job_key[:12], MAX_NAME_BYTES)
 
     def settings(self) -> dict[str, Any]:
         """The group choices, then the flattened config."""

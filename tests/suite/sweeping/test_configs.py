@@ -9,6 +9,7 @@ from polyreg import InputError
 from polyreg.suite.job import unused_keys
 from polyreg.suite.sweeping import compose
 from polyreg.suite.sweeping.app import application
+from polyreg.suite.tracking.store import Store
 
 OVERLAY = """# @package _global_
 defaults:
@@ -22,6 +23,19 @@ hydra:
       concept.terms: 2,3
       seed: range(5)
 """
+
+
+PRIVATE = """# @package _global_
+login: {user: me, token: "${oc.env:TOKEN}"}
+copy: ${login}
+headers: [plain, "Bearer ${login.token}"]
+size: ${oc.decode:${oc.env:SIZE}}
+"""
+
+
+def stored_runs(name):
+    with Store.open(create=False) as store:
+        return store.runs(name)
 
 
 def stock_jobs(overrides, folder):
@@ -71,13 +85,38 @@ def test_hydra_composes_once_for_each_choice_of_groups(bench):
     with patch.object(
         ConfigLoaderImpl, "load_sweep_config", autospec=True, side_effect=original
     ) as spy:
-        result = bench.sweep(bench.toy("noise=none,random noise.rate=0.1,0.2 seed=range(3)"))
+        result = bench.sweep(bench.toy("noise=massart,random noise.rate=0.1,0.2 seed=range(3)"))
     assert (len(result.jobs), spy.call_count) == (12, 2)
 
 
 def test_swept_holds_what_varies(bench):
     jobs = bench.sweep(bench.toy("noise=none,random +size=1,2 n=5")).jobs
     assert jobs[1].swept == {"noise": "none", "size": 2}
+
+
+def test_no_noise_is_logged_at_rate_zero_and_runs_once(bench):
+    result = bench.sweep(bench.toy("noise=none,random noise.rate=0.1,0.2"))
+    expected = [("none", 0), ("random", 0.1), ("random", 0.2)]
+    assert [tuple(job.swept.values()) for job in result.jobs] == expected
+    runs = stored_runs(result.name)
+    assert sorted(zip(runs["noise"], runs["noise.rate"], strict=True)) == expected
+    with pytest.raises(InputError, match=r"noise\.rate"):
+        bench.sweep(bench.toy("noise=none noise.rate=7"))
+
+
+def test_text_from_the_environment_reaches_the_job_and_not_the_store(bench, results, monkeypatch):
+    bench.write("private/login.yaml", PRIVATE)
+    monkeypatch.setenv("SIZE", "7")
+    for token in ('first-s3cret-"é', "second-s3cret"):
+        monkeypatch.setenv("TOKEN", token)
+        result = bench.sweep([*bench.toy(""), "+private=login"])
+        assert result.jobs[0].config["headers"] == ["plain", f"Bearer {token}"]
+        assert not result.failures
+    runs = stored_runs(result.name)
+    assert runs["login.token"].str.startswith("${oc.env:TOKEN} #").tolist() == [True, True]
+    assert (set(runs["size"]), set(runs["login.user"])) == ({7}, {"me"})
+    assert not any(b"s3cret" in path.read_bytes() for path in results.glob("mlflow.db*"))
+    assert bench.sweep([*bench.toy(""), "+private=login"]).resumed == 1
 
 
 def test_now_has_one_value_in_a_sweep(bench):
