@@ -84,8 +84,8 @@ class Wave:
 
     def format(self, name: Namer, value: int) -> str:
         steps = zip(self.steps, self.literals, strict=True)
-        total = "".join(f" {step:+.4g} [{name(literal)}]" for step, literal in steps)
-        return f"({self.offset:.4g}{total}) mod 1 {'>=' if value else '<'} 1/2"
+        total = "".join(f" {step:+.15g} [{name(literal)}]" for step, literal in steps)
+        return f"({self.offset:.15g}{total}) mod 1 {'>=' if value else '<'} 1/2"
 
 
 Feature = And | Xor | Count | Wave

@@ -5,7 +5,7 @@ where the bias and the weights of the true literals add up to at least 0. A vote
 is a rule, and prints as a formula.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,14 +92,28 @@ class Vote(Concept):
         if self.rule:
             return [writer.text(self.rule), *writer.definitions]
         heaviest = np.argsort(-np.abs(self.weights), kind="stable")[:most]
-        lines = [f"{self.bias:<+10.4g} always"]
-        lines += [f"{self.weights[i]:<+10.4g} if {writer.text(self.literals[i])}" for i in heaviest]
+        lines = [f"{self.bias:<+10.15g} always"]
+        lines += [
+            f"{self.weights[i]:<+10.15g} if {writer.text(self.literals[i])}" for i in heaviest
+        ]
         if hidden := len(self.literals) - len(heaviest):
             lines.append(f"... and {hidden:,} more terms, none larger")
         return lines + writer.definitions
 
     def __repr__(self) -> str:
         return f"<Vote of {len(self.literals):,} features on {self.n:,} bits>"
+
+
+def rounded(
+    weights: Mapping[Literal, float], bias: float, decimals: int
+) -> tuple[dict[Literal, float], float]:
+    """Weights of so many decimals, less those that are 0, and a bias with a further digit 5.
+
+    No sum of them is then 0, so a reader's exact arithmetic and floating point agree on its sign.
+    """
+    short = {literal: round(float(weight), decimals) for literal, weight in weights.items()}
+    midway = round(float(np.floor(bias * 10**decimals) + 0.5) / 10**decimals, decimals + 1)
+    return {literal: weight for literal, weight in short.items() if weight}, midway
 
 
 class _Writer:

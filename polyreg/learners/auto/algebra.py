@@ -8,10 +8,8 @@ from polyreg.concepts.gates import Xor
 from polyreg.cube.basis import Basis, largest_degree
 from polyreg.cube.bits import Floats
 from polyreg.learners.auto.circuit import Circuit, Stage
+from polyreg.learners.auto.screening import MAX_UNKNOWNS, SPARE_EQUATIONS
 from polyreg.solvers.gf2 import interpolate
-
-MAX_UNKNOWNS = 6000
-SPARE_EQUATIONS = 20  # so that random labels have a solution once in 2^20
 
 
 def solved(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:

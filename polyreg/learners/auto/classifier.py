@@ -1,5 +1,7 @@
 """The estimator: try each method on held-back examples, then fit the chosen ones on all."""
 
+from copy import deepcopy
+
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -12,6 +14,7 @@ from polyreg.learners.auto.selection import Selection
 from polyreg.learners.base import BitClassifier
 
 MAX_ROWS = 50_000  # distinct ones; of more, a random part is used
+REFITS = 2  # at most, with the rows outside that part that were got wrong
 
 
 class AutoClassifier(BitClassifier):
@@ -37,10 +40,24 @@ class AutoClassifier(BitClassifier):
         super()._fit_rows(points, labels, sample_weight)
 
     def _fit(self, sample: Sample) -> None:
-        rng = np.random.default_rng(self.random_state)
-        examples = Examples.of(sample, self._unit, MAX_ROWS, rng)
-        with threadpool_limits(1):  # sums in one order, so that a seed fixes the model
-            self.model_, self.shares_ = Selection(examples, rng).model(sample.n)
+        """A part of a long table may lack its few telling rows. Those that prove wrong join it."""
+        rng, masses = (
+            np.random.default_rng(self.random_state),
+            np.array([sample.zeros, sample.ones]),
+        )
+        is_long = np.count_nonzero(masses) > MAX_ROWS
+        hard, least_error = np.zeros(masses.shape, bool), np.inf
+        for draws in [rng, *(deepcopy(rng) for _ in range(REFITS))]:  # each draws the same part
+            examples = Examples.of(sample, self._unit, MAX_ROWS, draws, hard)
+            with threadpool_limits(1):  # sums in one order, so that a seed fixes the model
+                model, shares = Selection(examples, draws).model(sample.n)
+            wrong = (masses > 0) & (model.evaluate(sample.points) != [[0], [1]])
+            error = masses[wrong].sum()
+            if error < least_error:
+                self.model_, self.shares_ = model, shares
+            if not (is_long and 0 < wrong.sum() < MAX_ROWS / 10 and error < 0.9 * least_error):
+                break
+            hard, least_error = hard | wrong, error
 
     def measurements(self) -> dict[str, float]:
         return {"features": len(self.model_.literals), "literals": self.model_.size}

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polyreg.cube.bits import Bits, Floats, Ints, Words, unpack
 from polyreg.cube.bitsets import column_bitsets
 from polyreg.cube.sample import Sample
+from polyreg.learners.auto.screening import useful_columns
 
-MAX_COLUMNS = 1024
 MAX_COUNT = 10**12
 
 
@@ -28,10 +29,18 @@ class Examples:
     variables: Ints  # the caller's number for each column
 
     @classmethod
-    def of(cls, sample: Sample, unit: float, rows: int, rng: np.random.Generator) -> Self:
+    def of(
+        cls,
+        sample: Sample,
+        unit: float,
+        rows: int,
+        rng: np.random.Generator,
+        hard: ArrayLike = False,
+    ) -> Self:
         """At most about `rows` rows of a sample in which no example has a mass above `unit`.
 
         Rows and columns come in random order, so that no method can lean on the caller's.
+        `hard` marks, by label and point, further rows that must be kept.
         """
         masses = np.concatenate([sample.zeros, sample.ones])
         counts = np.where(masses > 0, np.clip(masses / unit + 1e-3, 1, MAX_COUNT), 0).astype(int)
@@ -39,7 +48,7 @@ class Examples:
         for of_label in by_label:  # a common factor is a class weight, not a count
             if np.count_nonzero(of_label) > 8:
                 of_label //= np.gcd.reduce(of_label)
-        chances = _chances(masses.reshape(2, -1), rows).ravel()
+        chances = np.maximum(_chances(masses.reshape(2, -1), rows), hard).ravel()
         kept = rng.permutation(np.flatnonzero(rng.random(len(masses)) < chances))
         labels, places = np.divmod(kept, len(sample))
         weights = masses[kept] / chances[kept]
@@ -47,7 +56,7 @@ class Examples:
         fullest = max(counts[kept[labels == b]].sum() / max(1, by_label[b].sum()) for b in (0, 1))
         weights *= total * fullest / weights.sum()  # thinning one label leaves the other its weight
         points = unpack(sample.words[places], sample.n)
-        variables = rng.permutation(_useful_columns(points, labels, weights))
+        variables = useful_columns(points, labels.astype(np.uint8), weights, rng)
         points = np.ascontiguousarray(points[:, variables])
         return cls(points, labels.astype(np.uint8), weights, counts[kept], variables)
 
@@ -92,18 +101,3 @@ def _chances(masses: Floats, rows: int) -> Floats:
         fits = sizes[label] <= share
         chances[label] = present[label] if fits else share * masses[label] / masses[label].sum()
     return np.minimum(chances, 1)
-
-
-def _useful_columns(points: Bits, labels: Ints, weights: Floats) -> Ints:
-    """Columns that vary and repeat no other; if too many, the most correlated with the label."""
-    columns = column_bitsets(points ^ points[0])
-    keys = columns.view(f"V{8 * columns.shape[1]}").ravel()
-    distinct = np.unique(keys, return_index=True)[1]
-    useful: Ints = np.sort(distinct[columns[distinct].any(axis=1)])
-    if len(useful) > MAX_COLUMNS:
-        shares = weights / weights.sum()
-        means = np.einsum("i,ij->j", shares, points)[useful]
-        covariances = np.einsum("i,ij->j", shares * (labels - shares @ labels), points)[useful]
-        strengths = covariances**2 / (means * (1 - means) + 1e-12)
-        useful = useful[np.argsort(-strengths, kind="stable")[:MAX_COLUMNS]]
-    return useful

@@ -11,6 +11,7 @@ from polyreg.cube.compiled import vectorised
 from polyreg.cube.transforms import walsh_hadamard
 from polyreg.learners.auto.circuit import Circuit
 from polyreg.learners.auto.overlaps import best_triples, exact_weights, overlaps
+from polyreg.learners.auto.screening import MAX_COLUMNS
 
 MAX_SIZE = 32  # inputs in a feature's formula
 XOR = 4  # the kinds 0 to 3 are the ANDs, with the values of the two operands as binary digits
@@ -105,7 +106,7 @@ def heavy_triples(circuit: Circuit, weights: Floats, number: int) -> list[int]:
     examples = circuit.examples
     rows = np.flatnonzero(weights)[: TRIPLE_ROWS * (1 if examples.n > 256 else 4)]
     rows = rows[: len(rows) // 64 * 64]
-    if not len(rows):
+    if not len(rows) or examples.n > MAX_COLUMNS:
         return []
     columns, labels = column_bitsets(examples.points[rows]), bitset(examples.labels[rows])
     strengths, triples = best_triples(columns, labels)

@@ -4,12 +4,12 @@ Terms are taken greedily while they pay for their literals. After each, any term
 or leave, since a feature that served in a vote is often too narrow for a rule.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from polyreg.concepts.dnf import Literal
-from polyreg.concepts.gates import opposite, true_sets
+from polyreg.concepts.gates import true_sets
 from polyreg.cube.bits import Floats
 from polyreg.learners.auto.circuit import Circuit, Stage
 from polyreg.learners.auto.overlaps import exact_weights
@@ -17,6 +17,13 @@ from polyreg.learners.auto.proposals import shortened
 
 MAX_TERMS = 32
 LITERAL_COST = 0.4  # in misclassified examples
+
+
+def best_literal(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
+    """The shortest rule of all: the column that agrees, or disagrees, with most labels."""
+    gains = weights * circuit.examples.signs
+    agreements = 2 * exact_weights(circuit.examples.columns, gains) - gains.sum()
+    yield Stage.of_rule(circuit, (int(np.abs(agreements).argmax()), 1), weights)
 
 
 def short_rule(circuit: Circuit, stage: Stage, weights: Floats) -> Stage:
@@ -29,7 +36,7 @@ def short_rule(circuit: Circuit, stage: Stage, weights: Floats) -> Stage:
         terms = _cover(circuit, pool, gains)
         covers.append((_worth(circuit, terms, gains) - gains[gains > 0].sum(), terms))
     terms = max(covers, key=lambda cover: cover[0])[1]
-    return Stage.of_rule(circuit, circuit.all_of(map(opposite, terms)), weights)
+    return Stage.of_rule(circuit, circuit.none_of(terms), weights)
 
 
 def _cover(circuit: Circuit, pool: list[Literal], gains: Floats) -> list[Literal]:

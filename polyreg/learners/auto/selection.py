@@ -1,4 +1,4 @@
-"""Which methods make the model: a rule if one does as well as any blend, and else the blend."""
+"""Which methods make the model: a short one if it does as well as a blend, and else the blend."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,16 +7,17 @@ from itertools import islice
 import numpy as np
 
 from polyreg.concepts.dnf import Literal
-from polyreg.concepts.votes import Vote
+from polyreg.concepts.votes import Vote, rounded
 from polyreg.cube.bits import Floats
 from polyreg.learners.auto.algebra import solved
 from polyreg.learners.auto.boosting import boosted
 from polyreg.learners.auto.circuit import Circuit, Method, Stage
+from polyreg.learners.auto.classical import branched, covered, regressed
 from polyreg.learners.auto.counting import counted
 from polyreg.learners.auto.examples import Examples
 from polyreg.learners.auto.lookup import looked_up
 from polyreg.learners.auto.pursuit import pursued
-from polyreg.learners.auto.rules import short_rule
+from polyreg.learners.auto.rules import best_literal, short_rule
 from polyreg.learners.auto.validation import Trial, Validation
 from polyreg.learners.auto.waves import waved
 
@@ -28,14 +29,21 @@ def constant(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Ite
 
 METHODS: dict[str, Method] = {
     "constant": constant,
+    "literal": best_literal,
     "gf2": solved,
+    "dnf": covered,
+    "tree": branched,
     "count": counted,
     "pursuit": pursued,
     "boosting": boosted,
+    "l1": regressed,
     "lookup": looked_up,
     "wave": waved,
 }
-RULES = ("rule", "count", "gf2", "wave")  # whose hypothesis is one literal
+RULES = ("literal", "rule", "count", "gf2", "dnf", "tree", "wave")  # each gives one feature
+TINY = 8  # literals in a model that is taken in at a glance
+READABLE = 100  # literals
+DECIMALS = 3  # of a weight
 PURSUITS = 3  # averaged in a model of a large table
 MAX_PAIRS = 8 * 10**7  # of sets intersected, after which no further pursuit starts
 
@@ -58,10 +66,14 @@ class Selection:
         return self._final(n, self._shares())
 
     def _shares(self) -> dict[str, float]:
+        """The shortest method that does as well as the blend, or else the blend."""
         shares, margins = self.validation.blend(self.trials)
         baseline = self.trials["constant"].margins
-        for name in self._rules():
-            if self.validation.is_as_good(self.trials[name].margins, margins, baseline):
+        lengths = {name: max(map(self._length, t.stages)) for name, t in self.trials.items()}
+        for name in sorted(lengths, key=lengths.__getitem__):
+            if (name in RULES or lengths[name] <= READABLE) and self.validation.is_as_good(
+                self.trials[name].margins, margins, baseline, lengths[name] <= TINY
+            ):
                 return {name: 1.0}
         return shares
 
@@ -79,29 +91,23 @@ class Selection:
             rules = [short_rule(self.circuit, stage, weights) for stage, weights in folds]
             self.trials["rule"] = self.validation.trial(trial.number, rules)
 
-    def _rules(self) -> list[str]:
-        """The methods that found a rule, the best first, and the shortest among equals."""
-
-        def rank(name: str) -> tuple[float, int]:
-            trial = self.trials[name]
-            return self.validation.errors(trial.margins), self._size(trial.stages[0])
-
-        return sorted((name for name in RULES if name in self.trials), key=rank)
-
     def _proven_rule(self) -> tuple[str, Stage] | None:
         """Occam's razor: a rule that fits every example and is much shorter than their labels."""
         examples, proven = self.examples, []
         rarer = np.bincount(examples.labels, examples.counts).min()
         label_bits = rarer * np.log2(examples.counts.sum() / rarer * 2)  # at most their entropy
-        for name in self._rules():
+        for name in filter(self.trials.__contains__, RULES):
             for stage in self.trials[name].stages:
                 fits = ((stage.margins >= 0) == examples.labels).all()
                 if fits and self._size(stage) * np.log2(4 * examples.n) < label_bits / 2:
                     proven.append((name, stage))
-        return min(proven, key=lambda rule: self._size(rule[1]), default=None)
+        return min(proven, key=lambda rule: self._length(rule[1]), default=None)
 
     def _size(self, stage: Stage) -> int:
         return sum(self.circuit.sizes[node] for node, _ in stage.weights())
+
+    def _length(self, stage: Stage) -> int:
+        return sum(self.circuit.lengths[node] for node, _ in stage.weights())
 
     def _refit(self, name: str) -> list[Stage]:
         """Fit on all the examples. A search can be unlucky, so a fold's fit may stand instead."""
@@ -133,4 +139,5 @@ class Selection:
         for share, stage in parts:
             for literal, weight in stage.weights().items():
                 weights[literal] += share * weight
-        return self.circuit.vote(n, weights, sum(share * stage.bias for share, stage in parts))
+        bias = sum(share * stage.bias for share, stage in parts)
+        return self.circuit.vote(n, *rounded(weights, bias, DECIMALS))

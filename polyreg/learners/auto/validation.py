@@ -66,13 +66,17 @@ class Validation:
                 margins = mixes[share]
         return shares, margins
 
-    def is_as_good(self, simple: Floats, best: Floats, constant: Floats) -> bool:
-        """Whether `simple` answers as `best` does, or comes close in both errors and loss."""
+    def is_as_good(self, simple: Floats, best: Floats, constant: Floats, is_tiny: bool) -> bool:
+        """Whether `simple` answers as `best` does, or comes close in both errors and loss.
+
+        Chance moves the difference of their errors by about the root of their disagreement. A tiny
+        model is allowed that much, and a fifth of what `best` gains in loss. Others get less.
+        """
         disagreement = self.weights @ ((simple >= 0) != (best >= 0))
         if disagreement == 0 and self.errors(simple) < self.errors(constant):
             return True
-        stake = np.clip(self.loss(constant) - self.loss(best), 0, self.loss(best))
-        return bool(
-            self.errors(simple) <= self.errors(best) + np.sqrt(disagreement) / 2
-            and self.loss(simple) <= self.loss(best) + stake / 10
-        )
+        noise, gain = np.sqrt(disagreement), max(0, self.loss(constant) - self.loss(best))
+        errors, loss = self.errors(simple) - self.errors(best), self.loss(simple) - self.loss(best)
+        if is_tiny and errors < noise and loss <= gain / 5:
+            return True
+        return bool(errors <= noise / 2 and loss <= min(gain, self.loss(best)) / 10)

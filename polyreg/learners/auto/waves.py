@@ -15,6 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from polyreg.concepts.gates import Wave
+from polyreg.concepts.votes import rounded
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.compiled import vectorised
 from polyreg.learners.auto.circuit import Circuit, Stage
@@ -24,6 +25,7 @@ MAX_ROWS = 12_000
 ROWS_PER_PAIR = 30  # at least
 MAX_STEPS = 10**6  # in all restarts, at MAX_ROWS
 SWEEPS = 40
+DECIMALS = 5  # of a step, in turns
 FOUND = 0.6  # a square wave has the correlation 2 / pi with its own phase
 
 Singles = NDArray[np.float32]
@@ -127,5 +129,6 @@ def _gate(circuit: Circuit, turns: Floats) -> Wave:
     steps = {(j, 1): turns[j, j] + both_ways[j, n] for j in range(n)}
     for a, b in combinations(range(n), 2):
         steps[circuit.all_of([(a, 1), (b, 1)])] = both_ways[a, b]
-    least = tuple(float(step - round(step)) for step in steps.values())
-    return Wave(tuple(steps), least, float(turns[n, n] + 0.75) % 1)
+    least = {literal: step - round(step) for literal, step in steps.items()}
+    steps, offset = rounded(least, (turns[n, n] + 0.75) % 1, DECIMALS)
+    return Wave(tuple(steps), tuple(steps.values()), offset)

@@ -92,14 +92,13 @@ def test_best_triples_against_brute_force(rng):
         assert strengths[a] == strength[tuple(triples[a])] == best
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning")
 def test_the_lasso_agrees_with_scikit_learn(rng):
     X, weights = random_points(400, 8, rng), rng.uniform(0.5, 2, 400)
     y = X[:, :4] @ [2, -1, 1, 0.5] + rng.logistic(size=400) > 1
     fit = LogisticFit(2.0 * y - 1, weights, 0.0, np.zeros(400), np.zeros(8))
     for _ in range(30):
         fit.improve(column_bitsets(X), np.full(8, 8.0), rng)
-    peer = LogisticRegression(penalty="elasticnet", l1_ratio=1, C=1 / 8, solver="saga", tol=1e-8)
+    peer = LogisticRegression(l1_ratio=1, C=1 / 8, solver="saga", tol=1e-8)
     peer.set_params(max_iter=10_000, random_state=0).fit(X, y, weights)
     assert fit.weights == pytest.approx(peer.coef_[0], abs=1e-3)
     assert 0 < np.count_nonzero(fit.weights) < 8
