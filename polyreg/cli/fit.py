@@ -84,9 +84,16 @@ def _parser() -> Parser:
     parser = Parser("fit", __doc__, "polyreg fit votes.csv --label party --model model.json")
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="delimited text, .gz, .xlsx, .parquet or PLA")
-    add("overrides", nargs="*", metavar="learner.KEY=VALUE", help="the learner's other settings")
+    add("overrides", nargs="*", default=[], metavar="learner.KEY=VALUE", help="other learner keys")
     add("--label", metavar="COLUMN", help="a name, or a position from 0 (default: the last column)")
-    add("--drop", action="extend", nargs="+", default=[], metavar="COLUMN", help="leave these out")
+    add(
+        "--drop",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COLUMN",
+        help="leave these out; name FILE first",
+    )
     add("--test", type=Path, metavar="FILE", help="measure the error on this file")
     add(
         "--holdout", type=float, metavar="SHARE", help="or on this share of the rows (default: 0.2)"

@@ -118,3 +118,9 @@ def test_cfg_shows_the_config_and_runs_nothing(capsys, results):
     assert main(["run", "n=7", "--cfg", "job", "--resolve"]) == 0
     assert yaml.safe_load(capsys.readouterr().out)["marginal"]["n"] == 7
     assert not results.exists()
+
+
+@pytest.mark.parametrize(("m", "is_noted"), [("50", True), ("theory", False)])
+def test_runs_outside_the_premises_are_pointed_out(capsys, m, is_noted):
+    assert main(["run", "n=4", f"m={m}"]) == 0
+    assert ("No theorem promises the bound in 1 of 1" in capsys.readouterr().out) == is_noted

@@ -35,7 +35,10 @@ def one_line(error: BaseException) -> str:
     ):
         return _unknown_key(error.__cause__)
     if isinstance(error, MissingConfigException) and error.options:
-        return f"there is no {error.missing_cfg_file}; choose from {', '.join(error.options)}"
+        return (
+            f"there is no {error.missing_cfg_file}; choose from {', '.join(error.options)}, "
+            "or name its folder with --config-dir"
+        )
     if type(error) is KeyError:
         return f"the key {error} is missing"
     message, cause = _flat(error), _flat(chain[-1])

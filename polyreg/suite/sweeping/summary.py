@@ -50,6 +50,8 @@ def print_table(jobs: Sequence[Job], metrics: Mapping[str, Metrics]) -> None:
     Console(markup=False, highlight=False, emoji=False, width=10_000).print(table)
     if merged:
         print(f"Each row averages over {', '.join(reversed(merged))}.")
+    if outside := sum(metrics[job.key].get("premises_met") == 0 for job in jobs):
+        print(f"No theorem promises the bound in {outside:,} of {len(jobs):,} runs (premises_met).")
 
 
 def failure_lines(failures: Sequence[Outcome]) -> Iterator[str]:
