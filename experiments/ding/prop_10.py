@@ -11,7 +11,7 @@ from polyreg.plotting.curves import bound, curve
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import Verdict
+from polyreg.suite.verdicts import Verdict, excess
 
 from .figures import CLASSES, LEARNERS, dots
 from .tally import tally
@@ -36,7 +36,7 @@ def _by_learner(runs: pd.DataFrame) -> pd.DataFrame:
     table = runs.assign(
         premises=np.where(runs.premises_met == 1, "met", "not met"),
         learner=runs.learner.replace(LEARNERS),
-        excess=(runs.worst_true_error - runs.opt_lower).round(9),
+        excess=excess(runs),
     )
     columns = {
         "trials": ("trials", "sum"),

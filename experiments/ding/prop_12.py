@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from polyreg.checks import number_between, one_of, whole_number
 from polyreg.concepts.dnf import DNF, DNFs
 from polyreg.plotting.curves import bound, log_scale
-from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.plotting.style import look_of, panels, shared_legend
 from polyreg.solvers.tolerance import as_fraction
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
@@ -95,7 +95,7 @@ def figure(runs: pd.DataFrame) -> Figure:
     picture, ((errors, degrees),) = panels(1, 2)
     for series, (disjoint, shown) in enumerate(runs.groupby("formula.disjoint")):
         label = "disjoint terms" if disjoint else "overlapping terms"
-        look = {"color": COLOURS[series], "marker": MARKERS[series], "ls": "", "alpha": 0.7}
+        look = look_of(series) | {"ls": "", "alpha": 0.7}
         errors.plot(shown.degree, shown.error / shown.epsilon, label=label, **look)
         degrees.plot(shown.degree_bound, shown.degree, **look)
     ends = [1, runs.degree_bound.max()]

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from polyreg.learners.thresholds import threshold_errors
 from polyreg.plotting.curves import bound, curve, log_scale
-from polyreg.plotting.style import COLOURS, MARKERS, panels, shared_legend
+from polyreg.plotting.style import look_of, panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.verdicts import Verdict, always
@@ -46,7 +46,7 @@ def judge(runs: pd.DataFrame) -> Finding:
 def figure(runs: pd.DataFrame) -> Figure:
     picture, [[samples, by_bits]] = panels(1, 2)
     for series, (name, rows) in enumerate(runs.groupby(family(runs))):
-        look = {"color": COLOURS[series], "marker": MARKERS[series], "ls": "", "label": name}
+        look = look_of(series) | {"ls": "", "label": name}
         samples.plot(rows.mu, rows.half_error, alpha=0.7, **look)
         curve(by_bits, rows.loc[rows.groupby("n").ratio.idxmax()], "n", "ratio", series)
     mu, bits = np.array([0, runs.mu.max()]), [runs.n.min(), runs.n.max()]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from polyreg.plotting.curves import curve, level
 from polyreg.plotting.style import THEORY, panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
-from polyreg.suite.verdicts import Verdict
+from polyreg.suite.verdicts import Verdict, excess
 
 from .tally import aiming_at_opt, tally
 
@@ -37,7 +37,7 @@ def judge(runs: pd.DataFrame) -> Finding:
 
 def _with_excess(runs: pd.DataFrame) -> pd.DataFrame:
     sized = runs.assign(**{key: runs.get(key, float("nan")) for key in SIZES})
-    return sized.assign(excess=(runs.worst_true_error - runs.opt_lower).round(9))
+    return sized.assign(excess=excess(runs))
 
 
 def figure(runs: pd.DataFrame) -> Figure:

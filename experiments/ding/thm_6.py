@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from scipy.stats import binom
 
 from polyreg.checks import whole_number
+from polyreg.concepts.search import ROUNDING
 from polyreg.cube.bits import Floats, all_points, table_indices
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.plotting.curves import curves, level, log_scale
-from polyreg.plotting.style import COLOURS, panels, shared_legend
-from polyreg.problems.opt import ROUNDING
+from polyreg.plotting.style import look_of, panels, shared_legend
 from polyreg.problems.problem import MAX_EXAMPLES
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
@@ -141,7 +141,7 @@ def figure(runs: pd.DataFrame) -> Figure:
         curves(axes, runs, "examples", column, "label")
         level(axes, runs.epsilon.max(), "ε")
         for series, asked in enumerate(runs.groupby("label", sort=False).asked.max()):
-            axes.plot(asked, runs.epsilon.max(), "|", color=COLOURS[series % len(COLOURS)], ms=11)
+            axes.plot(asked, runs.epsilon.max(), "|", color=look_of(series)["color"], ms=11)
         axes.set(xlabel="examples m", title=title)
         log_scale(axes, "xy")
     row[0].plot([], [], "k|", ms=11, label="m of Theorem 6")

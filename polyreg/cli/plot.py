@@ -61,7 +61,7 @@ def _draw(
 
     is_claim = name in claim_names()
     if is_claim and not roles:
-        return *redraw(name, suffix), []
+        return *redraw(store, name, suffix), []
     runs, source = find_runs(store, name)
     finished = runs[runs.status == "FINISHED"] if "status" in runs else runs
     if finished.empty:

@@ -36,9 +36,11 @@ def main(arguments: list[str]) -> int:
         return 0
 
     custom = [word for word in overrides if word.partition("=")[0] not in SWEEP_KEYS]
-    effort, flags = options.effort or "default", [f"--{options.effort}"] * bool(options.effort)
+    effort = options.effort or "default"
+    flags = [f"--{options.effort}"] if options.effort else []
     flags += ["--config-dir", options.config_dir] if options.config_dir else []
-    scope, complete = "custom" if custom or options.config_dir else effort, True
+    scope = "custom" if custom or options.config_dir else effort
+    complete = True
     for name in names:
         runs = run_claim(name, effort, overrides, options.config_dir)
         command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from polyreg.plotting.style import COLOURS, MARKERS, THEORY
+from polyreg.plotting.style import THEORY, look_of
 
 BOUND_DASHES = ("--", ":", "-.")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -15,9 +15,11 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def curve(axes: Axes, runs: pd.DataFrame, x: str, y: str, series: int = 0, **line: Any) -> None:
     """The mean of y at each x, in a band from its least to its greatest value."""
     spread = runs.groupby(x)[y].agg(["mean", "min", "max"])
-    colour, marker = COLOURS[series % len(COLOURS)], MARKERS[series % len(MARKERS)]
-    axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0)
-    axes.plot(spread.index, spread["mean"], **{"color": colour, "marker": marker, **line})
+    line = look_of(series) | line
+    axes.fill_between(
+        spread.index, spread["min"], spread["max"], color=line["color"], alpha=0.15, lw=0
+    )
+    axes.plot(spread.index, spread["mean"], **line)
 
 
 def bound(axes: Axes, x: Any, y: Any, label: str, series: int = 0) -> None:

@@ -39,6 +39,11 @@ STYLE = {
 }
 
 
+def look_of(series: int) -> dict[str, Any]:
+    """The colour and the marker of a figure's series, counted from 0."""
+    return {"color": COLOURS[series % len(COLOURS)], "marker": MARKERS[series % len(MARKERS)]}
+
+
 def panels(
     rows: int = 1, columns: int = 1, *, sharex: bool = False, sharey: bool = False
 ) -> tuple[Figure, NDArray[Any]]:

@@ -16,7 +16,7 @@ from polyreg.errors import InputError
 from polyreg.io.frames import rank
 from polyreg.plotting.curves import curve, log_scale
 from polyreg.plotting.layout import Layout, is_axis
-from polyreg.plotting.style import COLOURS, MARKERS, THEORY, panels, shared_legend
+from polyreg.plotting.style import COLOURS, THEORY, look_of, panels, shared_legend
 
 ERRORS = ("true_error", "worst_true_error", "train_error")  # comparable with opt and the bound
 DASHES = {"opt": ":", "opt_lower": ":", "opt_upper": "-.", "bound": "--"}
@@ -126,7 +126,7 @@ def _series(runs: pd.DataFrame, layout: Layout, spread_out: bool) -> list[_Serie
         _Series(
             label or layout.y,
             colours[index],
-            MARKERS[index % len(MARKERS)],
+            look_of(index)["marker"],
             4 + 4 * (count - 1 - index) / count,
             step * (index - (count - 1) / 2),
             rows,
@@ -170,7 +170,6 @@ def _draw_series(
         axes.plot(y.mean(), linestyle="none", label=label, **style)
     else:
         curve(axes, runs, "@x", "@y", label=label, **style)
-        axes.collections[-1].set_color(series.colour)  # of the band: hues may outrun the palette
     if hollow and "premises_met" in runs:
         outside = y.mean()[points["premises_met"].min() < 1]
         axes.plot(outside, linestyle="none", mfc="white", **style)
@@ -216,7 +215,9 @@ def _scale_x(all_axes: Sequence[Axes], positions: pd.Series, words: Sequence[str
     elif positions.min() > 0 and positions.max() >= 30 * positions.min():
         log_scale(first, "x")
     elif (positions % 1 == 0).all():
-        first.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        first.xaxis.set_major_locator(
+            MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        )
 
 
 def _key(runs: pd.DataFrame, layout: Layout, references: Sequence[str]) -> str:

@@ -70,17 +70,14 @@ def draw(name: str, runs: pd.DataFrame, suffix: str = ".png") -> Path:
     return figure_path(name, suffix)
 
 
-def redraw(name: str, suffix: str) -> tuple[Path, str]:
+def redraw(store: Store, name: str, suffix: str) -> tuple[Path, str]:
     """Draw the runs that the last `reproduce` judged. Returns the file, and where they were."""
     table = read_csv(table_path(name)) if table_path(name).exists() else None
     keys = None if table is None else list(table.job_key)
-    with Store.open(create=False) as store:
-        if name in store.names():
-            runs = store.runs(name, keys)
-            if keys is None or len(runs) == len(keys):
-                return draw(
-                    name, _in_order(runs, keys or list(runs.job_key)), suffix
-                ), store.location
+    if name in store.names():
+        runs = store.runs(name, keys)
+        if keys is None or len(runs) == len(keys):
+            return draw(name, _in_order(runs, keys or list(runs.job_key)), suffix), store.location
     if table is None:
         raise InputError(f"{name} has no runs yet; try polyreg reproduce {name}")
     return draw(name, table, suffix), str(table_path(name))

@@ -42,6 +42,11 @@ def setting_columns(runs: pd.DataFrame) -> list[str]:
     return [column for column in runs if column.partition(".")[0] in groups]
 
 
+def excess(runs: pd.DataFrame) -> pd.Series:
+    """Each run's worst error less opt. Where opt is bracketed, the most that it can be."""
+    return (runs.worst_true_error - runs.opt_lower).round(9)
+
+
 def failure_cells(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Pool the `trials`, `failures` and `undecided` trials of each cell, and limit its rate.
 
