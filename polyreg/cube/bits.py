@@ -32,9 +32,9 @@ def as_array(values: ArrayLike, name: str, ndim: int) -> NDArray[np.generic]:
 def as_bits(values: ArrayLike, name: str = "X", ndim: int = 2) -> Bits:
     """Return `values` as contiguous bytes, refusing anything but 0 and 1."""
     array = as_array(values, name, ndim)
-    if array.dtype == bool or (array.dtype == np.uint8 and array.max(initial=0) <= 1):
+    if array.dtype == bool or (array.dtype == np.uint8 and int(array.max(initial=0)) <= 1):
         return np.ascontiguousarray(array).view(np.uint8)
-    if array.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(array, axis=None) <= 1:
+    if array.dtype.kind in "iu" and 0 <= int(np.bitwise_or.reduce(array, axis=None)) <= 1:
         return np.ascontiguousarray(array, np.uint8)
     ones = array == 1
     if np.count_nonzero(ones) != np.count_nonzero(array):

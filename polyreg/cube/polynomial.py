@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyreg.cube.basis import MAX_MONOMIALS, Basis, Monomial, as_monomial
-from polyreg.cube.bits import Floats, Words, as_array, as_bits, pack
+from polyreg.cube.bits import Bits, Floats, Words, as_array, as_bits, pack
+from polyreg.cube.linear import LEAST_COLUMNS, LEAST_ROWS, linear_values
 from polyreg.cube.moments import Design
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
@@ -54,8 +55,13 @@ class Polynomial:
 
     def __call__(self, X: ArrayLike) -> Floats:
         """The values at the rows of a 0/1 array."""
-        points = as_bits(X)
-        return self._at(pack(points), points.shape[1])
+        array = as_array(X, "X", ndim=2)
+        rows, n = array.shape
+        if self.basis.degree == 1 and rows >= LEAST_ROWS and n == self.n >= LEAST_COLUMNS:
+            unchecked = array.view(np.uint8) if array.dtype == np.uint8 else as_bits(array)
+            if (values := self._linear_at(unchecked)) is not None:
+                return values
+        return self._at(pack(as_bits(array)), n)
 
     def on(self, sample: Sample) -> Floats:
         """The values at a sample's points."""
@@ -65,6 +71,13 @@ class Polynomial:
         if n != self.n:
             raise InputError(f"X has {n:,} columns but the polynomial has {self.n:,} variables")
         return Design(words, self.basis, parities=self.parities).values(self.weights)
+
+    def _linear_at(self, points: Bits) -> Floats | None:
+        constant, slopes = self.weights[0], np.zeros(self.n)
+        slopes[self.basis.members[1:, 0]] = self.weights[1:]
+        if self.parities:  # (-1)^x = 1 - 2 x
+            constant, slopes = self.weights.sum(), -2 * slopes
+        return linear_values(points, float(constant), slopes)
 
     @property
     def degree(self) -> int:

@@ -37,6 +37,10 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _margins(self, points: Bits) -> Floats:
         """Scores that are at least 0 where the label is 1."""
 
+    def _margins_of_input(self, X: ArrayLike) -> Floats:
+        """A learner that checks the entries as it scores them can take over here."""
+        return self._margins(self.coding_.bits(X))
+
     def measurements(self) -> dict[str, float]:
         """What a run logs about this fit, besides its errors."""
         return {}
@@ -59,7 +63,7 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Scores that rise towards `classes_[1]`, which is predicted from 0 upwards."""
         if not hasattr(self, "coding_"):
             raise NotFittedError(f"call fit before using this {type(self).__name__}")
-        return self._margins(self.coding_.bits(X))
+        return self._margins_of_input(X)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         indices = (self.decision_function(X) >= 0).view(np.uint8)

@@ -37,13 +37,17 @@ class InputCoding:
         return [name if name.isidentifier() else f"[{name}]" for name in names]
 
     def bits(self, X: ArrayLike) -> Bits:
+        return as_bits(self.decode(X))
+
+    def decode(self, X: ArrayLike) -> NDArray[Any]:
+        """X with its columns checked and its signs undone. It may still hold more than bits."""
         array, columns = as_array(X, "X", ndim=2), _column_names(X)
         if array.shape[1] != self.n:
             raise InputError(f"X has {array.shape[1]} columns, but had {self.n} in fit")
         if columns and self.columns and columns != self.columns:
             now, then = next(p for p in zip(columns, self.columns, strict=True) if p[0] != p[1])
             raise InputError(f"X's columns differ from those in fit: {now!r} stands for {then!r}")
-        return _bits_of_signs(array) if self.signed else as_bits(array)
+        return _bits_of_signs(array) if self.signed else array
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +67,7 @@ class FittedPolynomial:
         return self.of_bits.coefficients
 
     def __call__(self, X: ArrayLike) -> Floats:
-        return self.of_bits(self.coding.bits(X).view(bool))  # as bool it is not checked again
+        return self.of_bits(self.coding.decode(X))
 
     def __repr__(self) -> str:
         return self.of_bits.format(self.coding.bit_names)
@@ -107,7 +111,7 @@ def _column_names(X: ArrayLike) -> tuple[str, ...] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
-def _bits_of_signs(signs: NDArray[Any]) -> Bits:
+def _bits_of_signs(signs: NDArray[Any]) -> NDArray[np.bool_]:
     bits = signs == -1
     if not (valid := bits | (signs == 1)).all():
         row, column = np.argwhere(~valid)[0]
@@ -115,4 +119,4 @@ def _bits_of_signs(signs: NDArray[Any]) -> Bits:
             f"X[{row}, {column}] is {signs[row, column]}, but the inputs are coded as -1/+1; "
             "use either 0/1 or -1/+1 throughout"
         )
-    return np.ascontiguousarray(bits).view(np.uint8)
+    return np.ascontiguousarray(bits)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polyreg.checks import number_between, one_of
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Bits, Floats
+from polyreg.cube.randomness import RandomState, generator
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
@@ -49,7 +51,7 @@ class L1PolynomialClassifier(BitClassifier):
         threshold: str = "best",
         epsilon: float = 0.1,
         delta: float = 0.05,
-        random_state: int | np.random.Generator | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.degree = degree
         self.basis = basis
@@ -73,6 +75,8 @@ class L1PolynomialClassifier(BitClassifier):
     def check(self, n: int, rows: int | None = None) -> None:
         one_of("box", self.box, (False, True))
         one_of("threshold", self.threshold, ("half", "sampled", "best"))
+        if self.threshold == "sampled":
+            generator(self.random_state)
         if self.draws > MAX_DRAWS:
             raise InputError(f"epsilon = {self.epsilon} asks for over {MAX_DRAWS:,} thresholds")
         if isinstance(self.basis, Iterator):  # it would be empty on its second use
@@ -97,9 +101,12 @@ class L1PolynomialClassifier(BitClassifier):
         if self.threshold == "half":
             return 0.5
         if self.threshold == "sampled":
-            drawn = np.random.default_rng(self.random_state).random(self.draws)
+            drawn = generator(self.random_state).random(self.draws)
             return best_threshold(values, sample, drawn)
         return best_threshold(values, sample, distinct_thresholds(values))
 
     def _margins(self, points: Bits) -> Floats:
         return margins(self.polynomial_.of_bits(points.view(bool)), self.threshold_)
+
+    def _margins_of_input(self, X: ArrayLike) -> Floats:
+        return margins(self.polynomial_(X), self.threshold_)

@@ -151,6 +151,8 @@ def test_bad_data_is_named_and_leaves_the_last_fit(X, y, w, cause):
         {"box": "no"},
         {"delta": 1},
         {"epsilon": 0},
+        {"random_state": "x", "threshold": "sampled"},
+        {"random_state": -1, "threshold": "sampled"},
     ],
 )
 def test_bad_parameters_are_named(bad):
