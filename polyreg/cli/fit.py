@@ -28,6 +28,7 @@ def main(arguments: list[str]) -> int:
     from polyreg.io.screening import doubts
     from polyreg.io.writing import replacing
     from polyreg.suite import own_data
+    from polyreg.suite.dataset import Dataset
     from polyreg.suite.job import Outcome
     from polyreg.suite.tracking.names import check_name
     from polyreg.suite.tracking.store import Store
@@ -39,7 +40,7 @@ def main(arguments: list[str]) -> int:
     check_name(options.name)
     config, started = _config(options), time.time()
     source = Source(options.file, options.header, options.sheet)
-    data = own_data.Dataset.read(source, options.label, tuple(options.drop))
+    data = Dataset.read(source, options.label, tuple(options.drop))
     print_notes([*data.examples.table.notes, *doubts(data.examples.table, data.examples.features)])
     learner, job = _learner(config, len(data.encoding.bits)), _job(config, options)
     if options.test:

@@ -8,14 +8,14 @@ since flips spread thinly would be harmless. The planted concept errs `rate`, an
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from polyreg.checks import number_between, whole_number
 from polyreg.cube.basis import largest_degree
 from polyreg.cube.bits import Bits, Floats, Ints, all_points, pack
+from polyreg.cube.keys import point_keys
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.problems.problem import Flips, Hypothesis, Problem
@@ -92,12 +92,12 @@ class Adversary(ABC):
 
     def flips(self, clean: Problem, rng: np.random.Generator) -> Flips:
         view, priorities = self.rank(clean, rng)
-        variables, keys = view.variables, _keys(view.points)
+        variables, keys = view.variables, point_keys(view.points)
         order = np.argsort(keys)
         keys, rates = keys[order], view.spend(self.rate, priorities)[order]
 
         def rate_at(points: Bits) -> Floats:
-            asked = _keys(points[:, variables])
+            asked = point_keys(points[:, variables])
             places = np.searchsorted(keys, asked) % len(keys)
             return np.where(keys[places] == asked, rates[places], 0.0)
 
@@ -201,9 +201,3 @@ class SearchingAdversary(Adversary):
 
 def _variables(concept: Hypothesis, n: int) -> Iterable[int]:
     return getattr(concept, "variables", range(n))  # a plain function may read any bit
-
-
-def _keys(points: Bits) -> NDArray[Any]:
-    """One sortable value for each row."""
-    words = pack(points)
-    return (words if words.shape[1] == 1 else words.view(f"V{8 * words.shape[1]}")).ravel()

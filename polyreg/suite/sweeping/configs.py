@@ -13,8 +13,12 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
+from polyreg.checks import number_between
+from polyreg.suite.job import unused_keys
 from polyreg.suite.sweeping.environment import RESOLVER, stand_ins
 from polyreg.suite.sweeping.grid import Assignment, Axis
+
+NO_NOISE = "polyreg.problems.noise.NoNoise"
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,22 @@ def configs(axes: Sequence[Axis], master: DictConfig, loader: ConfigLoader) -> I
         config = template.fill([assignments[index] for index in plain])
         swept = {assignments[index].key: assignments[index].value for index in varying}
         yield Composed(lines, config, template.choices, swept, template.stand_ins(config))
+
+
+def as_run(composed: Composed) -> Composed:
+    """A run must log no setting that had no effect on it, or a figure would mislead."""
+    unused = unused_keys(composed.config)
+    config, choices, stored = (
+        {key: value for key, value in part.items() if key not in unused}
+        for part in (composed.config, composed.choices, composed.stand_ins)
+    )
+    swept, noise = dict(composed.swept), config.get("noise")
+    if isinstance(noise, dict) and noise.get("_target_") == NO_NOISE and "rate" in noise:
+        number_between("noise.rate", noise["rate"], 0, 0.5)
+        config["noise"] = {**noise, "rate": 0.0}
+        if "noise.rate" in swept:
+            swept["noise.rate"] = 0.0
+    return Composed(composed.overrides, config, choices, swept, stored)
 
 
 class _Template:

@@ -9,15 +9,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from polyreg.checks import number_between
 from polyreg.errors import InputError
-from polyreg.suite.job import Job, unused_keys
-from polyreg.suite.sweeping.configs import Composed
+from polyreg.suite.job import Job
+from polyreg.suite.sweeping.configs import Composed, as_run
 from polyreg.suite.sweeping.own_code import Sources, own_sources
 from polyreg.suite.tracking.names import canonical
 
 NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
-NO_NOISE = "polyreg.problems.noise.NoNoise"
 _COVERED = {"polyreg", "sklearn", *NUMERICAL_LIBRARIES}  # by `package_version`
 
 _distributions = cache(packages_distributions)
@@ -64,28 +62,12 @@ def make_jobs(composed: Sequence[Composed]) -> tuple[list[Job], Sources]:
     code_version = _code_version(frozenset().union(*sources), every_source)[:12]
     data_digest = cache(_file_digest)
     jobs = []
-    for each, names in zip(map(_as_run, composed), needs, strict=True):
+    for each, names in zip(map(as_run, composed), needs, strict=True):
         path = each.config.get("data")
         data = None if path is None else data_digest(str(path))
         key = digest(canonical(each.config), versions[names], data)
         jobs.append(Job(key, code_version, each.config, each.choices, each.swept, each.stand_ins))
     return jobs, every_source
-
-
-def _as_run(composed: Composed) -> Composed:
-    """A run must log no setting that had no effect on it, or a figure would mislead."""
-    unused = unused_keys(composed.config)
-    config, choices, stand_ins = (
-        {key: value for key, value in part.items() if key not in unused}
-        for part in (composed.config, composed.choices, composed.stand_ins)
-    )
-    swept, noise = dict(composed.swept), config.get("noise")
-    if isinstance(noise, dict) and noise.get("_target_") == NO_NOISE and "rate" in noise:
-        number_between("noise.rate", noise["rate"], 0, 0.5)
-        config["noise"] = {**noise, "rate": 0.0}
-        if "noise.rate" in swept:
-            swept["noise.rate"] = 0.0
-    return Composed(composed.overrides, config, choices, swept, stand_ins)
 
 
 def _code_version(names: Iterable[str], sources: Sources) -> str:
