@@ -4,14 +4,12 @@ Each kind is a class with its JSON fields, `predict` and `rule`. To add one, wri
 add it to `Hypothesis`, and give `hypothesis_of` a case for it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
-from polyreg.concepts.dnf import DNF, Term
+from polyreg.concepts.dnf import DNF
 from polyreg.concepts.gates import And, Count, Wave, Xor
 from polyreg.concepts.juntas import Junta
 from polyreg.concepts.trees import Branch, Leaf, Tree
@@ -20,12 +18,11 @@ from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.io.encoding import Encoding
 from polyreg.io.one_hot import shortened
+from polyreg.io.printing import cases, first_lines, printed_threshold, subcubes, weighted_sum
 
 if TYPE_CHECKING:
     from polyreg.cube.polynomial import Polynomial
 
-DECIMALS = 6  # of a printed weight
-MAX_ROUNDING = 2e-5  # of a printed sum: the errors of many weights mostly cancel
 MAX_LISTED_BITS = 14  # a look-up table of more is not printed as cases
 
 
@@ -87,23 +84,10 @@ class ThresholdedPolynomial(Data):
         else:  # (-1)^b = 1 - 2b
             weights, joint = {bits: -2 * weight for weight, bits in self.terms}, " xor "
             weights[()] = sum(weight for weight, _ in self.terms)
-        terms = [(rounded, S) for S, w in weights.items() if (rounded := round(w, DECIMALS))]
-        terms.sort(key=lambda term: (bool(term[1]), -abs(term[0])))
-        lines = (
-            f"{weight:<+10.12g} "
-            + (f"if {joint.join(map(encoding.literal, bits))}" if bits else "always")
-            for weight, bits in terms or [(0, ())]
+        least = printed_threshold(self.threshold, self.tolerance, weights.values())
+        return f"if these add up to at least {least:.12g}", weighted_sum(
+            weights, joint, encoding, most
         )
-        opening = f"if these add up to at least {self._printed_threshold(weights.values()):.12g}"
-        return opening, _first(lines, most, len(terms), "terms, none larger")
-
-    def _printed_threshold(self, weights: Collection[float]) -> float:
-        """Lower by what rounding can take from a sum, so that 1/3 + 1/12 + 1/12 still ties."""
-        if all(round(weight, DECIMALS) == round(weight, DECIMALS - 2) for weight in weights):
-            return round(self.threshold, DECIMALS)  # only the solver's noise was rounded away
-        lost = sum(max(0, weight - round(weight, DECIMALS)) for weight in weights)
-        least = self.threshold - self.tolerance - min(lost, MAX_ROUNDING)
-        return float(np.ceil(least * 10**DECIMALS) / 10**DECIMALS) + 0.0  # never -0
 
 
 class Formula(Data):
@@ -116,7 +100,7 @@ class Formula(Data):
         return DNF(self.terms).evaluate(points)
 
     def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
-        return _cases(self.terms, encoding, most)
+        return cases(self.terms, encoding, most)
 
 
 class DecisionTree(Data):
@@ -159,7 +143,7 @@ class DecisionTree(Data):
         return self.tree().evaluate(points)
 
     def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
-        return _cases([path for path, label in self.tree().paths() if label], encoding, most)
+        return cases([path for path, label in self.tree().paths() if label], encoding, most)
 
 
 class TruthTable(Data):
@@ -181,9 +165,9 @@ class TruthTable(Data):
 
     def rule(self, encoding: Encoding, most: int) -> tuple[str, list[str]]:
         if len(self.bits) <= MAX_LISTED_BITS:
-            return _cases(list(_subcubes(self.bits, self.table)), encoding, most)
+            return cases(list(subcubes(self.bits, self.table)), encoding, most)
         opening = f"at {self.table.count('1'):,} of the {len(self.table):,} entries of a table over"
-        return opening, _first(map(encoding.literal, self.bits), most, len(self.bits), "bits")
+        return opening, first_lines(map(encoding.literal, self.bits), most, len(self.bits), "bits")
 
 
 class PlainGate(Data):
@@ -256,26 +240,3 @@ def hypothesis_of(model: object) -> Hypothesis:
         case Junta():
             return TruthTable(bits=model.variables, table=(model.table + 48).tobytes().decode())
     raise InputError(f"a model of the type {type(model).__name__} cannot be saved")
-
-
-def _first(lines: Iterable[str], most: int, total: int, what: str) -> list[str]:
-    rest = [f"... and {total - most:,} more {what}"] * (total > most)
-    return [*islice(lines, most), *rest]
-
-
-def _cases(terms: Sequence[Term], encoding: Encoding, most: int) -> tuple[str, list[str]]:
-    lines = map(encoding.conjunction, sorted(terms, key=len))
-    return "if any of these holds", _first(lines, most, len(terms), "cases") or ["never"]
-
-
-def _subcubes(bits: Sequence[int], table: str) -> Iterator[Term]:
-    """Disjoint terms that cover the ones of a table."""
-    if "0" not in table:
-        yield ()
-    elif "1" in table:
-        halves = table[: len(table) // 2], table[len(table) // 2 :]
-        if halves[0] == halves[1]:
-            yield from _subcubes(bits[:-1], halves[0])
-        else:
-            for value, half in enumerate(halves):
-                yield from ((*term, (bits[-1], value)) for term in _subcubes(bits[:-1], half))

@@ -27,7 +27,7 @@ DNF_OPERATIONS = 2 * 10**6
 
 def regressed(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
     """A stage for each degree. The margin is p(x) - t, stretched to the odds on either side."""
-    examples, rows = circuit.examples, np.count_nonzero(weights)
+    examples, rows = circuit.examples, int(np.count_nonzero(weights))
     monomials = min(rows // 2, int(np.sqrt(MAX_L1_WORK / rows)))
     for degree in range(1, min(MAX_DEGREE, largest_degree(examples.n, monomials)) + 1):
         try:
@@ -57,13 +57,15 @@ def branched(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Ite
 
 
 def covered(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
-    """Verbeurgt's DNF for the label 1, and then one for the label 0."""
+    """Verbeurgt's DNF for one of the labels: that with fewer errors, or else fewer literals."""
     points, labels, masses = _seen(circuit, weights)
+    learner = VerbeurgtClassifier(epsilon=0.01, max_operations=DNF_OPERATIONS)
+    formulas = []
     for target in (labels, 1 - labels):
-        learner = VerbeurgtClassifier(epsilon=0.01, max_operations=DNF_OPERATIONS)
-        formula = learner.fit(points, target, masses).model_
-        if isinstance(formula, DNF):
-            yield _stage(circuit, formula.terms, weights)
+        if isinstance(formula := learner.fit(points, target, masses).model_, DNF):
+            errors = masses @ (formula.evaluate(points) != target)
+            formulas.append((errors, sum(map(len, formula.terms)), formula.terms))
+    yield _stage(circuit, min(formulas)[-1], weights)
 
 
 def _seen(circuit: Circuit, weights: Floats) -> tuple[Bits, Bits, Floats]:

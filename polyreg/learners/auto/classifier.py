@@ -55,9 +55,10 @@ class AutoClassifier(BitClassifier):
             error = masses[wrong].sum()
             if error < least_error:
                 self.model_, self.shares_ = model, shares
-            if not (is_long and 0 < wrong.sum() < MAX_ROWS / 10 and error < 0.9 * least_error):
+            is_promising = model.rule or error < 0.9 * least_error
+            if not (is_long and is_promising and 0 < (wrong & ~hard).sum() < MAX_ROWS / 10):
                 break
-            hard, least_error = hard | wrong, error
+            hard, least_error = hard | wrong, min(error, least_error)
 
     def measurements(self) -> dict[str, float]:
         return {"features": len(self.model_.literals), "literals": self.model_.size}

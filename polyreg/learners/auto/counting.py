@@ -38,7 +38,7 @@ def _starts(points: Bits, residuals: Floats, rng: np.random.Generator) -> list[I
     centred = points - points.mean(axis=0, dtype=np.float32)
     pulls = residuals.astype(np.float32)
     diagonal = pulls @ centred**2
-    leading = rng.standard_normal(size=points.shape[1]).astype(np.float32)
+    leading = np.asarray(rng.standard_normal(points.shape[1]), np.float32)
     for _ in range(20):  # the power method, on the correlations with pairs of distinct columns
         leading = (pulls * (centred @ leading)) @ centred - diagonal * leading
         leading /= np.abs(leading).max() + 1e-30

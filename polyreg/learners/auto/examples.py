@@ -27,6 +27,7 @@ class Examples:
     weights: Floats
     counts: Ints
     variables: Ints  # the caller's number for each column
+    spent: int = 0  # so many of the first rows chose the columns, and are in no fold
 
     @classmethod
     def of(
@@ -56,9 +57,9 @@ class Examples:
         fullest = max(counts[kept[labels == b]].sum() / max(1, by_label[b].sum()) for b in (0, 1))
         weights *= total * fullest / weights.sum()  # thinning one label leaves the other its weight
         points = unpack(sample.words[places], sample.n)
-        variables = useful_columns(points, labels.astype(np.uint8), weights, rng)
+        variables, spent = useful_columns(points, labels.astype(np.uint8), weights, rng)
         points = np.ascontiguousarray(points[:, variables])
-        return cls(points, labels.astype(np.uint8), weights, counts[kept], variables)
+        return cls(points, labels.astype(np.uint8), weights, counts[kept], variables, spent)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -81,6 +82,7 @@ class Examples:
         lone = np.flatnonzero(self.counts == 1)
         lone = lone[np.argsort(self.labels[lone] + rng.random(len(lone)))]
         dealt[lone] = np.eye(number, dtype=int)[np.arange(len(lone)) % number]
+        dealt[: self.spent] = 0
         shares: Floats = np.ascontiguousarray(dealt.T / self.counts * self.weights)
         return shares
 

@@ -1,7 +1,7 @@
 """From a vote to a short rule: an OR of a few of its features, or the negation of one.
 
-Terms are taken greedily while they pay for their literals. After each, any term may lose an operand
-or leave, since a feature that served in a vote is often too narrow for a rule.
+Terms are taken greedily while they pay for their literals, at 1 each. Then any term may lose an
+operand or leave, since a feature that served in a vote is often too narrow for a rule.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from polyreg.learners.auto.overlaps import exact_weights
 from polyreg.learners.auto.proposals import shortened
 
 MAX_TERMS = 32
-LITERAL_COST = 0.4  # in misclassified examples
+MAX_NOISE = 0.4
 
 
 def best_literal(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iterator[Stage]:
@@ -26,13 +26,16 @@ def best_literal(circuit: Circuit, weights: Floats, rng: np.random.Generator) ->
     yield Stage.of_rule(circuit, (int(np.abs(agreements).argmax()), 1), weights)
 
 
-def short_rule(circuit: Circuit, stage: Stage, weights: Floats) -> Stage:
+def short_rule(circuit: Circuit, stage: Stage, weights: Floats, noise: float) -> Stage:
+    """`noise` is the share of labels that look wrong. The larger, the more a literal must mend."""
+    noise = min(noise, MAX_NOISE)
+    cost = np.log(2 * circuit.examples.n) / np.log(1 / noise - 1)  # a literal's bits, in errors
     features = [node for node, _ in stage.weights()]
     parts = [part for node in features for part in shortened(circuit, node)]
     pool = _literals([*range(circuit.examples.n), *features, *parts])
     covers = []
     for label in (1, 0):
-        gains = weights * circuit.examples.signs * (2 * label - 1)
+        gains = weights * circuit.examples.signs * (2 * label - 1) / cost
         terms = _cover(circuit, pool, gains)
         covers.append((_worth(circuit, terms, gains) - gains[gains > 0].sum(), terms))
     terms = max(covers, key=lambda cover: cover[0])[1]
@@ -64,14 +67,14 @@ def _best_term(
     """The term that adds most to the others, if any pays for itself."""
     uncovered = ~np.bitwise_or.reduce(true_sets(tuple(terms), circuit))
     worths = exact_weights(true_sets(tuple(pool), circuit) & uncovered, gains)
-    worths -= LITERAL_COST * circuit.sizes_of([node for node, _ in pool])
+    worths -= circuit.sizes_of([node for node, _ in pool])
     return [pool[worths.argmax()]] if worths.max() > 0 else []
 
 
 def _worth(circuit: Circuit, terms: list[Literal], gains: Floats) -> float:
     covered = np.bitwise_or.reduce(true_sets(tuple(terms), circuit), keepdims=True)
     size = sum(circuit.sizes[node] for node, _ in terms)
-    return float(exact_weights(covered, gains)[0] - LITERAL_COST * size)
+    return float(exact_weights(covered, gains)[0] - size)
 
 
 def _literals(nodes: Sequence[int]) -> list[Literal]:

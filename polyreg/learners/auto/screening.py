@@ -14,55 +14,71 @@ from polyreg.solvers.gf2 import interpolate
 MAX_COLUMNS = 1024
 MAX_UNKNOWNS = 6000  # of a system over GF(2)
 SPARE_EQUATIONS = 20  # so that random labels have a solution once in 2^20
-MAX_PAIRED = 16_000  # columns whose pairs are scanned
+MAX_SEARCHED = 16_000  # columns among which parities are sought
 PAIRED_ROWS = 512  # of each label
 PAIRS = 32  # that are kept
 
 
-def useful_columns(points: Bits, labels: Bits, weights: Floats, rng: np.random.Generator) -> Ints:
-    """Columns that vary, and that neither repeat nor negate another, in random order."""
+def useful_columns(
+    points: Bits, labels: Bits, weights: Floats, rng: np.random.Generator
+) -> tuple[Ints, int]:
+    """Columns in random order, and how many of the first rows were spent on choosing them.
+
+    Those rows cannot test a model: columns that fit them by chance would seem to generalise.
+    """
+    columns = rng.permutation(_distinct_columns(points))
+    if len(columns) <= MAX_COLUMNS:
+        return columns, 0
+    spent = len(points) // 2
+    first = points[:spent], labels[:spent]
+    columns = columns[np.argsort(-_correlations(*first, weights[:spent])[columns], kind="stable")]
+    searched = columns[:MAX_SEARCHED]
+    parity = _any_parity(points, labels, searched) or _short_parity(points, labels, searched)
+    parity = parity or _best_pairs(*first, searched)
+    others = columns[~np.isin(columns, parity)][: max(0, MAX_COLUMNS - len(parity))]
+    return rng.permutation(np.array([*dict.fromkeys(parity), *others])), spent
+
+
+def _distinct_columns(points: Bits) -> Ints:
+    """Those that vary, and that neither repeat nor negate another."""
     columns = column_bitsets(points ^ points[0])
     keys = columns.view(f"V{8 * columns.shape[1]}").ravel()
     distinct = np.unique(keys, return_index=True)[1]
-    useful: Ints = rng.permutation(np.sort(distinct[columns[distinct].any(axis=1)]))
-    if len(useful) <= MAX_COLUMNS:
-        return useful
-    useful = useful[np.argsort(-_correlations(points, labels, weights)[useful], kind="stable")]
-    searched = useful[:MAX_PAIRED]
-    parity = _exact_parity(points, labels, searched) or _best_pairs(points, labels, searched)
-    others = useful[~np.isin(useful, parity)][: max(0, MAX_COLUMNS - len(parity))]
-    return rng.permutation(np.array([*parity, *others]))
+    return np.sort(distinct[columns[distinct].any(axis=1)])
 
 
 def _correlations(points: Bits, labels: Bits, weights: Floats) -> Floats:
     """Each column's squared correlation with the label, up to a common factor."""
-    shares = weights / weights.sum()
+    shares = weights / (weights.sum() or 1)
     means = np.einsum("i,ij->j", shares, points)
     covariances = np.einsum("i,ij->j", shares * (labels - shares @ labels), points)
     squares: Floats = covariances**2 / (means * (1 - means) + 1e-12)
     return squares
 
 
-def _exact_parity(points: Bits, labels: Bits, columns: Ints) -> list[int]:
-    """Columns whose XOR is the label or its negation: any number if rows abound, and else three."""
-    if len(columns) < min(MAX_UNKNOWNS, len(points) - SPARE_EQUATIONS):
-        rows = slice(2 * MAX_UNKNOWNS)
-        basis = Basis.up_to(len(columns), 1)
-        found = interpolate(points[rows].take(columns, axis=1), labels[rows], basis).monomials
-        return [int(columns[j]) for monomial in found or () for j in monomial]
-    rows_of_both = _balanced_rows(labels, 32)  # so that a column is one word
-    seen, wanted = points[rows_of_both][:, columns], labels[rows_of_both]
-    if len(wanted) < 64:
+def _any_parity(points: Bits, labels: Bits, columns: Ints) -> list[int]:
+    """Columns whose XOR is the label or its negation, if there are rows enough to find them."""
+    if len(columns) > min(MAX_UNKNOWNS, len(points) - SPARE_EQUATIONS):
         return []
+    rows, basis = slice(2 * MAX_UNKNOWNS), Basis.up_to(len(columns), 1)
+    found = interpolate(points[rows].take(columns, axis=1), labels[rows], basis).monomials
+    return [int(columns[j]) for monomial in found or () for j in monomial]
+
+
+def _short_parity(points: Bits, labels: Bits, columns: Ints) -> list[int]:
+    """Three such columns. On 64 rows a column is a word, and two of them fix the third."""
+    rows = _balanced_rows(labels, 32)
+    if len(rows) < 64:
+        return []
+    seen, wanted = points[rows][:, columns], labels[rows]
     words, target = column_bitsets(seen ^ seen[0]).ravel(), bitset(wanted ^ wanted[0])[0]
     ordered = np.sort(words)
-    for word in ordered:
-        missing = ordered ^ word ^ target
-        hits = np.flatnonzero(ordered.take(ordered.searchsorted(missing), mode="clip") == missing)
-        if len(hits):
-            triple = np.isin(words, [word, ordered[hits[0]], missing[hits[0]]])
-            found_columns: list[int] = columns[triple][: 2 * PAIRS].tolist()
-            return found_columns
+    for first in ordered:
+        thirds = ordered ^ first ^ target
+        exists = ordered.take(ordered.searchsorted(thirds), mode="clip") == thirds
+        if exists.any():
+            triple = [first, ordered[exists][0], thirds[exists][0]]
+            return [int(columns[(words == word).argmax()]) for word in triple]
     return []
 
 

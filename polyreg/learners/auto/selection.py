@@ -41,7 +41,6 @@ METHODS: dict[str, Method] = {
     "wave": waved,
 }
 RULES = ("literal", "rule", "count", "gf2", "dnf", "tree", "wave")  # each gives one feature
-TINY = 8  # literals in a model that is taken in at a glance
 READABLE = 100  # literals
 DECIMALS = 3  # of a weight
 PURSUITS = 3  # averaged in a model of a large table
@@ -72,7 +71,7 @@ class Selection:
         lengths = {name: max(map(self._length, t.stages)) for name, t in self.trials.items()}
         for name in sorted(lengths, key=lengths.__getitem__):
             if (name in RULES or lengths[name] <= READABLE) and self.validation.is_as_good(
-                self.trials[name].margins, margins, baseline, lengths[name] <= TINY
+                self.trials[name].margins, margins, baseline, lengths[name]
             ):
                 return {name: 1.0}
         return shares
@@ -88,19 +87,27 @@ class Selection:
         self.trials[name] = trial
         if name == "pursuit":
             folds = zip(trial.stages, self.validation.training, strict=True)
-            rules = [short_rule(self.circuit, stage, weights) for stage, weights in folds]
+            rules = [self._rule(stage, weights) for stage, weights in folds]
             self.trials["rule"] = self.validation.trial(trial.number, rules)
+
+    def _rule(self, stage: Stage, weights: Floats) -> Stage:
+        errors = self.validation.errors(self.trials["pursuit"].margins)
+        noise = (errors + 0.5) / (self.validation.weights.sum() + 1)
+        return short_rule(self.circuit, stage, weights, noise)
 
     def _proven_rule(self) -> tuple[str, Stage] | None:
         """Occam's razor: a rule that fits every example and is much shorter than their labels."""
         examples, proven = self.examples, []
         rarer = np.bincount(examples.labels, examples.counts).min()
         label_bits = rarer * np.log2(examples.counts.sum() / rarer * 2)  # at most their entropy
-        for name in filter(self.trials.__contains__, RULES):
-            for stage in self.trials[name].stages:
-                fits = ((stage.margins >= 0) == examples.labels).all()
-                if fits and self._size(stage) * np.log2(4 * examples.n) < label_bits / 2:
-                    proven.append((name, stage))
+        rules = [
+            (name, s) for name in RULES if name in self.trials for s in self.trials[name].stages
+        ]
+        rules += [("dnf", stage) for stage in covered(self.circuit, examples.weights, self.rng)]
+        for name, stage in rules:
+            fits = ((stage.margins >= 0) == examples.labels).all()
+            if fits and self._size(stage) * np.log2(4 * examples.n) < label_bits / 2:
+                proven.append((name, stage))
         return min(proven, key=lambda rule: self._length(rule[1]), default=None)
 
     def _size(self, stage: Stage) -> int:
@@ -124,7 +131,7 @@ class Selection:
             run = METHODS.get(name, pursued)(self.circuit, weights, self.rng)
             found = list(islice(run, trial.number))[-1:]
             if name == "rule":
-                found = [short_rule(self.circuit, stage, weights) for stage in found]
+                found = [self._rule(stage, weights) for stage in found]
             refits.append(min([*found, *trial.stages], key=self._training_loss))
             self.circuit.forget_sets()
             if self.circuit.pairs > MAX_PAIRS:

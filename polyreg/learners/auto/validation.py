@@ -9,6 +9,7 @@ from polyreg.cube.bits import Floats
 from polyreg.learners.auto.circuit import Circuit, Method, Stage
 
 FOLDS = 5
+TINY = 8  # literals in a model that is taken in at a glance
 PATIENCE = 3  # stages without progress
 LEAST_GAIN = 1.0  # of log-likelihood, for which a second method is worth its length
 
@@ -66,17 +67,17 @@ class Validation:
                 margins = mixes[share]
         return shares, margins
 
-    def is_as_good(self, simple: Floats, best: Floats, constant: Floats, is_tiny: bool) -> bool:
+    def is_as_good(self, simple: Floats, best: Floats, constant: Floats, length: int) -> bool:
         """Whether `simple` answers as `best` does, or comes close in both errors and loss.
 
         Chance moves the difference of their errors by about the root of their disagreement. A tiny
-        model is allowed that much, and a fifth of what `best` gains in loss. Others get less.
+        model, by its `length` in literals, is allowed that much, and others half.
         """
         disagreement = self.weights @ ((simple >= 0) != (best >= 0))
         if disagreement == 0 and self.errors(simple) < self.errors(constant):
             return True
         noise, gain = np.sqrt(disagreement), max(0, self.loss(constant) - self.loss(best))
         errors, loss = self.errors(simple) - self.errors(best), self.loss(simple) - self.loss(best)
-        if is_tiny and errors < noise and loss <= gain / 5:
+        if length <= TINY and errors < noise and loss <= gain / 5:
             return True
         return bool(errors <= noise / 2 and loss <= min(gain, self.loss(best)) / 10)

@@ -1,4 +1,5 @@
 import pickle
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from polyreg import AutoClassifier, DNFs, InputError
 from polyreg.cube.bits import all_points, random_points
-from polyreg.learners.auto import classifier
+from polyreg.learners.auto import classifier, screening
 
 
 def value(bits):
@@ -56,7 +57,29 @@ def test_the_first_monks_problem_from_124_examples(seed):
     X = np.hstack([column[:, None] == np.unique(column) for column in robots.T])
     y = (robots[:, 0] == robots[:, 1]) | (robots[:, 4] == 0)
     seen = np.random.default_rng(seed).choice(432, 124, replace=False)
-    assert AutoClassifier(seed).fit(X[seen], y[seen]).score(X, y) == 1
+    learner = AutoClassifier(seed).fit(X[seen], y[seen])
+    assert learner.score(X, y) == 1
+    assert "xor" not in str(learner.model_)
+
+
+def test_one_literal_stands_for_a_vote_that_errs_no_less():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=400)
+    X = y[:, None] ^ (rng.random((400, 12)) < [0.04] + [0.35] * 11)
+    assert str(AutoClassifier(0).fit(X, y).model_) == "x0"
+
+
+def test_a_printed_vote_gives_the_predictions_in_exact_arithmetic():
+    rng = np.random.default_rng(0)
+    X, cube = random_points(3000, 4, rng), all_points(4)
+    learner = AutoClassifier(0).fit(X, X @ [1.1, 0.9, -1.3, 0.8] + rng.logistic(size=3000) > 0.7)
+    terms = [line.split(maxsplit=1) for line in learner.model_.format("abcd").splitlines()[1:]]
+    assert len(terms) == len(learner.model_.literals) + 1 > 2
+    for point, margin in zip(cube.tolist(), learner.decision_function(cube), strict=True):
+        bits = dict(zip("abcd", point, strict=True), always=1)
+        holds = (eval(text.removeprefix("if ").replace("xor", "!="), bits) for _, text in terms)
+        total = sum(Fraction(term[0]) for term, true in zip(terms, holds, strict=True) if true)
+        assert total != 0 and float(total) == pytest.approx(margin, abs=1e-12)
 
 
 def test_the_top_digit_of_a_sum_with_under_half_the_errors_of_a_forest():
@@ -115,10 +138,27 @@ def test_constant_labels_and_constant_columns():
     assert AutoClassifier().fit(np.ones((5, 2)), [0, 0, 0, 1, 1]).predict([[0, 1]]).tolist() == [0]
 
 
-def test_very_wide_and_very_long_tables(monkeypatch):
-    assert fit_and_score(lambda X: X[:, 7] & X[:, 4321], 5000, 100)[1] == 1
-    monkeypatch.setattr(classifier, "MAX_ROWS", 5000)  # with 10 near misses for each literal
-    assert fit_and_score(lambda X: X[:, :9].all(axis=1), 24, 100_000)[1] == 1
+@pytest.mark.parametrize(
+    ("f", "rows", "noise", "variables"),
+    [
+        (np.bitwise_and, 100, 0, (7, 321)),
+        (np.bitwise_xor, 400, 0.1, (7, 321)),
+        (np.bitwise_xor, 200, 0, (7, 99, 321)),
+        (np.bitwise_xor, 600, 0, tuple(range(0, 500, 6))),
+    ],
+)
+def test_screening_keeps_the_columns_that_matter(f, rows, noise, variables, monkeypatch):
+    monkeypatch.setattr(screening, "MAX_COLUMNS", 70)
+    learner, accuracy = fit_and_score(lambda X: f.reduce(X[:, variables], axis=1), 500, rows, noise)
+    assert accuracy == 1 and learner.model_.variables == variables
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_table_whose_part_lacks_the_near_misses(seed, monkeypatch):
+    monkeypatch.setattr(classifier, "MAX_ROWS", 2000)  # about one near miss for each literal
+    X = random_points(40_000, 24, np.random.default_rng(seed))
+    learner = AutoClassifier(seed).fit(X, X[:, :10].all(axis=1))
+    assert learner.model_.variables == tuple(range(10))
 
 
 def test_bad_input_is_named():

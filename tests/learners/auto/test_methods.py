@@ -113,6 +113,12 @@ def test_folds_split_counts_and_keep_lone_examples_whole(rng):
     assert np.abs(folds[:, examples.counts == 1000] - 200).max() < 50
 
 
+def test_rows_that_chose_the_columns_are_never_held_back(rng):
+    X = random_points(100, 2000, rng)
+    held = examples_of(X, rng.integers(2, size=100), rng).folds(5, rng).sum(axis=0)
+    assert held == pytest.approx(np.repeat([0, 1], 50))
+
+
 def test_thinning_keeps_a_rare_label_and_its_share(rng):
     X = random_points(50_000, 40, rng)
     y = X[:, :9].all(axis=1)
