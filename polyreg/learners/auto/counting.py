@@ -35,7 +35,7 @@ def counted(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> Iter
 
 def _starts(points: Bits, residuals: Floats, rng: np.random.Generator) -> list[Ints]:
     """A symmetric function correlates equally with each of its literals, and with each pair."""
-    centred = points - points.mean(axis=0, dtype=np.float32)
+    centred = points.astype(np.float32) - points.mean(axis=0, dtype=np.float32)
     pulls = residuals.astype(np.float32)
     diagonal = pulls @ centred**2
     leading = np.asarray(rng.standard_normal(points.shape[1]), np.float32)
