@@ -16,7 +16,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from polyreg.cube.basis import Basis, Members
+from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats, Ints, Words, pack
 from polyreg.cube.compiled import compiled
 from polyreg.cube.covers import Cover
@@ -34,6 +34,7 @@ Indices = NDArray[np.uint32]
 MAX_KEPT_CELLS = 2**26  # beyond this, the points' cells are worked out anew on each pass
 MAX_CACHED_SETS = 2**21
 NOT_KEPT = np.empty(0, np.uint32)
+LOCATE_COST = 10  # nanoseconds to find the group and the cell of one set
 BLOCK = 1024  # points whose cells are worked out at a time
 
 
@@ -116,11 +117,12 @@ def _groups(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> list[Gro
     bits[:, :-1][holds] = 1 << (np.cumsum(holds, axis=1, dtype=np.int8)[holds].astype(int) - 1)
     count = len(basis) * (len(basis) + 1) // 2 if pairs else len(basis)
     owners, cells, places = np.empty(count, np.uint16), *np.empty((2, count), np.uint32)
-    _locate(members.astype(np.int32), holders, bits, parities, pairs, owners, cells, places)
-    if len(holds) > 1:
-        order = np.argsort(owners, kind="stable")
-        owners, cells, places = owners[order], cells[order], places[order]
-    bounds = np.searchsorted(owners, np.arange(len(holds) + 1, dtype=np.uint16))
+
+    def work(firsts: range) -> None:
+        _locate(np.array(firsts), members, holders, bits, parities, owners, cells, places)
+
+    share_out(work, range(len(basis) if pairs else 1), LOCATE_COST * count)  # 0 is the constant
+    bounds, cells, places = _sort_by_owner(owners, len(holds), cells, places)
     variables = basis.variables.astype(np.int64)
     return [
         Group(variables[held], cells[start:stop], places[start:stop])
@@ -131,18 +133,19 @@ def _groups(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> list[Gro
 
 @compiled
 def _locate(
-    members: Members,
+    firsts: Ints,
+    members: Ints,
     holders: Words,
     bits: Indices,
     parities: bool,
-    pairs: bool,
     owners: NDArray[np.uint16],
     cells: Indices,
     places: Indices,
 ) -> None:
+    """Find the group and the cell of each product of a monomial in `firsts` with a later one."""
     count, degree = members.shape
-    at = 0
-    for i in range(count if pairs else 1):  # monomial 0 is the constant
+    for i in firsts:
+        at = i * count - i * (i - 1) // 2
         for j in range(i, count):
             word, common = -1, np.uint64(0)
             while not common:
@@ -157,6 +160,23 @@ def _locate(
             owners[at], places[at] = owner, i * count + j
             cells[at] = left ^ right if parities else left | right
             at += 1
+
+
+@compiled
+def _sort_by_owner(
+    owners: NDArray[np.uint16], groups: int, cells: Indices, places: Indices
+) -> tuple[Ints, Indices, Indices]:
+    """A counting sort: where each group's sets begin, and their cells and places."""
+    starts = np.zeros(groups + 2, np.int64)
+    for owner in owners:
+        starts[owner + 2] += 1
+    starts = np.cumsum(starts)
+    sorted_cells, sorted_places = np.empty_like(cells), np.empty_like(places)
+    for i, owner in enumerate(owners):
+        at = starts[owner + 1]
+        sorted_cells[at], sorted_places[at] = cells[i], places[i]
+        starts[owner + 1] += 1
+    return starts[:-1], sorted_cells, sorted_places
 
 
 @compiled

@@ -6,6 +6,7 @@ strip. So one addition does the work of eight multiplications. This is the cheap
 wide samples, and for scattered bases.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -33,14 +34,14 @@ class Strips:
         for top, left, cells in self._tiles(MONOMIALS):
             histograms = np.zeros((len(cells), 256))
             _scatter(weights[left : left + POINTS], cells, histograms)
-            sums[top : top + 8 * len(cells)] += (histograms @ self._entries).ravel()
+            sums[top : top + 8 * len(cells)] += _product(histograms, self._entries).ravel()
         out[:] = sums[: self._count]
 
     def values(self, coefficients: Floats) -> Floats:
         values, padded = np.zeros(self._rows), np.zeros(_padded(self._count))
         padded[: self._count] = coefficients
         for top, left, cells in self._tiles(MONOMIALS):
-            tables = padded[top : top + 8 * len(cells)].reshape(-1, 8) @ self._entries.T
+            tables = _product(padded[top : top + 8 * len(cells)].reshape(-1, 8), self._entries.T)
             _gather(tables, cells, values[left : left + POINTS])
         return values
 
@@ -92,6 +93,12 @@ class Strips:
 def _padded(count: int) -> int:
     """The loops take four strips at a time."""
     return -(-count // 32) * 32
+
+
+def _product(by_strip: Floats, matrix: Floats) -> Floats:
+    """by_strip @ matrix, in pieces too small to wake BLAS's threads, which spin against ours."""
+    pieces = by_strip.reshape(-1, math.gcd(len(by_strip), 32), len(matrix))
+    return (pieces @ matrix).reshape(len(by_strip), -1)
 
 
 @compiled

@@ -62,7 +62,8 @@ class Direction(NamedTuple):
 def follow_path(program: Program) -> Iterator[float]:
     """Improve `program` in place for as long as the caller goes on, yielding mu after each step."""
     point, scale = program.point, 2 * float(program.barrier.sum())
-    newton, mu = _Newton(program), float(np.vdot(point[:2], point[2:])) / scale
+    # A dot product would wake BLAS's threads, which then spin on the cores that ours need.
+    newton, mu = _Newton(program), float(np.einsum("ij,ij", point[:2], point[2:])) / scale
     while True:
         predictor = newton.predict()
         reachable = _gap_after(point, *predictor.move(), *predictor.steps()) / scale

@@ -12,6 +12,7 @@ from scipy.linalg import blas, lapack
 from polyreg.cube.bits import Floats
 from polyreg.errors import SolverError
 from polyreg.solvers.cholesky import solve_factored
+from polyreg.solvers.panels import cholesky_in_place
 from polyreg.solvers.spaces import Space
 
 # As its least pivot falls, a careful solver first refines each solution, and then turns to QR.
@@ -62,8 +63,10 @@ class NormalEquations:
             entries[:: len(gram) + 1] += penalty
         else:
             blas.daxpy(self._metric.ravel(order="F"), entries, a=penalty)
-        self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0, overwrite_a=1)
-        return 0.0 if failed else float(self._factor.diagonal().min() / self._factor[0, 0]) ** 2
+        self._factor = gram
+        if not cholesky_in_place(gram):
+            return 0.0
+        return float(gram.diagonal().min() / gram[0, 0]) ** 2
 
     def _householder(self) -> None:
         roots = np.sqrt(self._weights)

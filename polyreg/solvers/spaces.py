@@ -17,6 +17,7 @@ from polyreg.cube.bits import Floats
 from polyreg.cube.moments import Design
 from polyreg.solvers.cholesky import is_well_conditioned, pivoted_cholesky, solve_factored
 from polyreg.solvers.exact_rank import spans_columns
+from polyreg.solvers.panels import cholesky_in_place
 
 MAX_SIDE = 16_000  # of the square matrix that is factored: the fewer of monomials and points
 CLEARLY_INDEPENDENT = 1e-4  # if every pivot has this share, there is no need to reorder
@@ -94,7 +95,8 @@ class ColumnSpace:
         self._design = design
         self.matrix: Matrix = design
         self.rank = len(gram)
-        self._factor, failed = lapack.dpotrf(gram, lower=1, clean=0)
+        self._factor = gram.copy(order="F")
+        failed = not cholesky_in_place(self._factor)
         self._dependent: Floats | None = None
         if failed or self._factor.diagonal().min() ** 2 < CLEARLY_INDEPENDENT * gram[0, 0]:
             self._drop_dependent_columns(design, gram)
