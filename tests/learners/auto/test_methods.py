@@ -98,8 +98,8 @@ def test_the_lasso_agrees_with_scikit_learn(rng):
     fit = LogisticFit(2.0 * y - 1, weights, 0.0, np.zeros(400), np.zeros(8))
     for _ in range(30):
         fit.improve(column_bitsets(X), np.full(8, 8.0), rng)
-    peer = LogisticRegression(l1_ratio=1, C=1 / 8, solver="saga", tol=1e-8)
-    peer.set_params(max_iter=10_000, random_state=0).fit(X, y, weights)
+    peer = LogisticRegression(l1_ratio=1, solver="saga", tol=1e-8)  # whose price is 1
+    peer.set_params(max_iter=10_000, random_state=0).fit(X, y, weights / 8)
     assert fit.weights == pytest.approx(peer.coef_[0], abs=1e-3)
     assert 0 < np.count_nonzero(fit.weights) < 8
 
