@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from polyreg.plotting.curves import curve, level
 from polyreg.plotting.style import panels, shared_legend
 from polyreg.suite.claim import Claim, Finding
+from polyreg.suite.verdicts import excess
 
 from ..lecture.rates import NO_RUN, judge_rates
 
@@ -14,9 +15,8 @@ LEARNERS = {"kushilevitz_mansour": "Kushilevitz–Mansour", DESCENT: "Gopalan–
 
 
 def _with_excess(runs: pd.DataFrame) -> pd.DataFrame:
-    """Where opt is only bracketed, the excess is the largest that the bracket allows."""
     runs = runs.reindex(columns=runs.columns.union([THRESHOLD, "concept.depth", "queries"]))
-    return runs.assign(excess=runs.worst_true_error - runs.opt_lower)
+    return runs.assign(excess=excess(runs))
 
 
 def judge(runs: pd.DataFrame) -> Finding:

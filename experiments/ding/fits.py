@@ -19,7 +19,7 @@ from polyreg.solvers.l1 import ACCURACY, solve_l1
 from polyreg.suite import learning
 from polyreg.suite.guarantees import spans
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import Setting, opt_time_limit, stream
+from polyreg.suite.setting import Setting, opt_time_limit, stream, trial_count
 
 SLACK = 2 * ACCURACY  # a value this near to t may fall on its other side
 
@@ -58,7 +58,7 @@ def l1_setting(config: Config) -> Setting:
     if not isinstance(setting.learner, L1PolynomialClassifier):
         raise InputError("this claim is about L1 regression; try learner=sampled_t")
     whole_number("seed", config["seed"])
-    whole_number("trials", config["trials"], 1, learning.MAX_TRIALS)
+    trial_count(config)
     return setting
 
 

@@ -21,8 +21,7 @@ from polyreg.problems.marginals import MAX_BITS
 from polyreg.problems.oracles import Oracle
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning import MAX_TRIALS
-from polyreg.suite.setting import clean_problem, stream
+from polyreg.suite.setting import clean_problem, stream, trial_count
 from polyreg.suite.verdicts import all_of, always
 from polyreg.theory.fourier import spectrum, weight_outside
 from polyreg.theory.lecture import fourier_examples
@@ -38,7 +37,7 @@ def check(config: Config) -> None:
     one_of("part", config["part"], PARTS)
     n = whole_number("n", config["n"], 1, MAX_CONCEPT_BITS)
     whole_number("bits", config["bits"], n, MAX_BITS)
-    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    trial_count(config)
     number_between("epsilon", config["epsilon"], 0.001, 1)
     number_between("delta", config["delta"], strictly=True)
     if not clean_problem(config).marginal.is_uniform:

@@ -17,7 +17,7 @@ from polyreg.problems.problem import MAX_SAMPLE_BITS, Hypothesis, Problem
 from polyreg.suite import learning
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import Setting, stream
+from polyreg.suite.setting import Setting, stream, trial_count
 
 from .concentration import degree_needed
 
@@ -30,8 +30,8 @@ ErrorOf = Callable[[Hypothesis], Estimate]
 
 def check(config: Config) -> None:
     setting = Setting.of(config)
-    whole_number("trials", config["trials"], 1, learning.MAX_TRIALS)
-    if not (setting.marginal.is_uniform and setting.has_clean_labels and setting.plants_member):
+    trial_count(config)
+    if not setting.is_the_lectures_model:
         raise InputError("the lecture's table needs marginal=uniform, noise=none and no target")
     if not isinstance(setting.learner, QueryLearner) and _allowance(setting) is None:
         raise InputError("the lecture's table needs a learner whose theorem gives a sample size")

@@ -14,8 +14,7 @@ from polyreg.plotting.style import THEORY, panels, shared_legend
 from polyreg.problems.problem import MAX_EXAMPLES
 from polyreg.suite.claim import Claim, Finding
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning import MAX_TRIALS
-from polyreg.suite.setting import clean_problem, stream
+from polyreg.suite.setting import clean_problem, stream, trial_count
 from polyreg.theory.lecture import fourier_examples
 
 from .concentration import heaviest_sets
@@ -26,7 +25,7 @@ MAX_BITS = 16
 
 def check(config: Config) -> None:
     whole_number("n", config["n"], 1, MAX_BITS)
-    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    trial_count(config)
     for name in ("epsilon", "delta"):
         number_between(name, config[name], strictly=True)
     if config["m"] != "theory":

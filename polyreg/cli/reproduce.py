@@ -23,9 +23,10 @@ def main(arguments: list[str]) -> int:
         )
     options = parser.parse_intermixed_args(arguments)
 
+    from polyreg.suite.catalogue import load_claim, select_claims
     from polyreg.suite.claim import finished
-    from polyreg.suite.claims import load_claim, run_claim, select_claims
     from polyreg.suite.report import publish
+    from polyreg.suite.reproducing import run_claim
     from polyreg.suite.tracking.store import results_folder
 
     overrides = [word for word in options.words if "=" in word or word.startswith("~")]

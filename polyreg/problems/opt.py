@@ -11,12 +11,10 @@ import numpy as np
 
 from polyreg.concepts.base import Concept
 from polyreg.concepts.linear_bound import boxed_fit
-from polyreg.concepts.search import EXACT, ROUNDING
+from polyreg.concepts.search import EXACT
 from polyreg.cube.sample import Sample
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.problem import Problem
-
-__all__ = ["ROUNDING", "opt_of"]
 
 SEARCHED_ROWS = 5_000  # drawn to find a good member, where the support cannot be listed
 

@@ -8,21 +8,19 @@ from typing import Any
 import numpy as np
 
 from polyreg.checks import whole_number
+from polyreg.concepts.search import ROUNDING
 from polyreg.cube.bits import Bits, as_bits
 from polyreg.errors import InputError
 from polyreg.learners.base import BitClassifier
 from polyreg.learners.queries.base import QueryLearner
 from polyreg.problems.adversaries import Adversary
 from polyreg.problems.estimate import Estimate
-from polyreg.problems.opt import ROUNDING
 from polyreg.problems.problem import MAX_EXAMPLES, Examples, Hypothesis, check_rows
-from polyreg.suite import lecture_guarantees  # noqa: F401 (it registers them)
+from polyreg.suite import lecture_guarantees, query_guarantees  # noqa: F401 (they register)
 from polyreg.suite.guarantees import guarantee
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.querying import check_queries, fit_by_queries, queried_problem
-from polyreg.suite.setting import Setting, clean_problem, opt_time_limit, stream
-
-MAX_TRIALS = 10**6
+from polyreg.suite.setting import Setting, clean_problem, opt_time_limit, stream, trial_count
 
 
 def check(config: Config) -> None:
@@ -30,7 +28,7 @@ def check(config: Config) -> None:
     setting = Setting.of(config)
     setting.check_pairing()
     whole_number("seed", config["seed"])
-    whole_number("trials", config["trials"], 1, MAX_TRIALS)
+    trial_count(config)
     (check_queries if isinstance(setting.learner, QueryLearner) else _check_sample)(config, setting)
     opt_time_limit(config)
     if isinstance(setting.noise, Adversary):
@@ -58,7 +56,7 @@ def run(config: Config) -> Metrics:
     baseline_error = problem.baseline_error(testing)
 
     trials, errors = [], []
-    for _ in range(int(config["trials"])):
+    for _ in range(trial_count(config)):
         learner = seeded(setting.learner, learning)
         if asks:
             measured = fit_by_queries(learner, problem)

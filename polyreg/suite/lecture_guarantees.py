@@ -2,12 +2,8 @@
 
 from dataclasses import replace
 
-from polyreg.concepts.base import ConceptClass
-from polyreg.concepts.dnf import DNFs
-from polyreg.concepts.juntas import Juntas
-from polyreg.concepts.literals import OnLiterals
-from polyreg.concepts.shapes import DecisionLists, Tribes
-from polyreg.concepts.trees import DecisionTrees
+from polyreg.concepts.shapes import DecisionLists
+from polyreg.concepts.sizes import dnf_shape, junta_size, tree_size
 from polyreg.learners.doubling import DoublingClassifier
 from polyreg.learners.ehrenfeucht_haussler import EhrenfeuchtHausslerClassifier
 from polyreg.learners.fourier import FourierClassifier
@@ -22,44 +18,10 @@ from polyreg.theory import lecture
 MAX_RANK = 22  # a higher rank asks for more examples than a run can hold
 
 
-def junta_size(concepts: ConceptClass, n: int) -> int:
-    """No concept of the class reads more variables."""
-    if isinstance(concepts, Juntas | OnLiterals):
-        return min(n, concepts.k)
-    if isinstance(concepts, DecisionTrees):
-        return min(n, tree_size(concepts, n) - 1)
-    return concepts.max_degree(n) if isinstance(concepts, DNFs) else n
-
-
-def tree_size(concepts: ConceptClass, n: int) -> int:
-    """Every concept of the class has a tree with at most so many leaves."""
-    if isinstance(concepts, DecisionTrees):
-        complete = 1 << concepts.max_degree(n)
-        return min(complete, concepts.size or complete)
-    return concepts.k + 1 if isinstance(concepts, DecisionLists) else 1 << junta_size(concepts, n)
-
-
-def dnf_shape(concepts: ConceptClass, n: int) -> tuple[int, int]:
-    """Every concept of the class has a DNF with at most so many terms, of at most this width."""
-    if isinstance(concepts, DNFs | Tribes):
-        return concepts.terms, concepts.width or n
-    is_tree = isinstance(concepts, DecisionTrees)
-    return tree_size(concepts, n), concepts.max_degree(n) if is_tree else junta_size(concepts, n)
-
-
-def _is_realisable(setting: Setting) -> bool:
-    """Whether the labels are those of a concept of the class."""
-    return setting.has_clean_labels and setting.plants_member
-
-
-def _is_the_lectures_model(setting: Setting) -> bool:
-    return setting.marginal.is_uniform and _is_realisable(setting)
-
-
 @guarantee.register
 def _section_2(learner: LookupClassifier, setting: Setting) -> Guarantee:
     examples = lecture.lookup_examples(setting.n, setting.delta)
-    return Guarantee(examples=examples, applies=_is_the_lectures_model(setting))
+    return Guarantee(examples=examples, applies=setting.is_the_lectures_model)
 
 
 @guarantee.register
@@ -71,7 +33,7 @@ def _theorem_5_4(learner: FourierClassifier, setting: Setting) -> Guarantee:
     holds_class = learner.estimates_constant and spans(basis, degree)
     return Guarantee(
         examples=lecture.fourier_examples(len(basis), setting.epsilon, setting.delta),
-        applies=holds_class and _is_the_lectures_model(setting),
+        applies=holds_class and setting.is_the_lectures_model,
     )
 
 
@@ -85,7 +47,7 @@ def _verbeurgt(learner: VerbeurgtClassifier, setting: Setting) -> Guarantee:
     is_large_enough = terms <= learner.terms and epsilon <= setting.epsilon
     return Guarantee(
         examples=lecture.verbeurgt_examples(n, learner.terms, widest, epsilon, setting.delta),
-        applies=is_wide_enough and is_large_enough and _is_realisable(setting),
+        applies=is_wide_enough and is_large_enough and setting.is_realisable,
     )
 
 
@@ -96,7 +58,7 @@ def _ehrenfeucht_haussler(learner: EhrenfeuchtHausslerClassifier, setting: Setti
     if rank > MAX_RANK:
         return Guarantee()
     examples = lecture.rank_examples(n, rank, setting.epsilon, setting.delta)
-    return Guarantee(examples=examples, applies=_is_realisable(setting))
+    return Guarantee(examples=examples, applies=setting.is_realisable)
 
 
 @guarantee.register
@@ -105,7 +67,7 @@ def _juntas(learner: MOSJuntaClassifier, setting: Setting) -> Guarantee:
     holds_class = junta_size(setting.concept_class, setting.n) <= k
     return Guarantee(
         examples=lecture.junta_examples(setting.n, k, setting.delta),
-        applies=holds_class and _is_the_lectures_model(setting),
+        applies=holds_class and setting.is_the_lectures_model,
     )
 
 
@@ -123,7 +85,7 @@ def _remark_3_4(learner: DoublingClassifier, setting: Setting) -> Guarantee:
     inner = replace(setting, epsilon=learner.epsilon / 2, delta=learner.delta / 2)
     promises = (guarantee(copy, inner) for copy in learner.stages(setting.n))
     first = next((promise for promise in promises if promise.applies), Guarantee())
-    applies = first.applies and _is_realisable(setting)
+    applies = first.applies and setting.is_realisable
     return _with_test(learner, replace(first, applies=applies), 1, setting)
 
 

@@ -26,7 +26,8 @@ from polyreg.theory.approximants import dnf_degree
 # A stream's position fixes its numbers: add new ones at the end.
 STREAMS = ("concept", "noise", "sample", "learner", "test", "order", "opt")
 SMALL_BASIS = 2_000  # `learner.degree=auto` stops at this many monomials
-PROBLEM_KEYS = ("seed", "concept", "target", "marginal", "noise", "opt_time_limit")
+DRAWN_FROM = ("seed", "concept", "target", "marginal", "noise", "opt_time_limit")  # config keys
+MAX_TRIALS = 10**6
 REMEMBERED_POINTS = 2**12  # a process keeps its recent problems of at most this many points
 
 
@@ -76,6 +77,15 @@ class Setting:
     def has_clean_labels(self) -> bool:
         return isinstance(self.noise, NoNoise) or getattr(self.noise, "rate", None) == 0
 
+    @property
+    def is_realisable(self) -> bool:
+        """Whether the labels are those of a concept of the class."""
+        return self.has_clean_labels and self.plants_member
+
+    @property
+    def is_the_lectures_model(self) -> bool:
+        return self.marginal.is_uniform and self.is_realisable
+
     def check_pairing(self) -> None:
         """Refuse a problem that lacks what the learner says it needs."""
         name = type(self.learner).__name__
@@ -94,7 +104,7 @@ class Setting:
     def _drawn(self, config: Config) -> "_Drawn":
         """Jobs that differ only in the learner or in m share a problem and its opt."""
         is_small = (self.marginal.support_size or np.inf) <= REMEMBERED_POINTS
-        key = cache_key({name: config.get(name) for name in PROBLEM_KEYS})
+        key = cache_key({name: config.get(name) for name in DRAWN_FROM})
         return (_recent if is_small else _last)(*key)
 
 
@@ -118,6 +128,10 @@ def clean_problem(config: Config) -> Problem:
     (concept_class, target_class), marginal = _classes(config), _built(config, "marginal", Marginal)
     concept = target_class.sample(marginal.n, stream(config, "concept"))
     return Problem(concept_class, concept, marginal, is_member=target_class == concept_class)
+
+
+def trial_count(config: Config) -> int:
+    return whole_number("trials", config["trials"], 1, MAX_TRIALS)
 
 
 def opt_time_limit(config: Config) -> float | None:

@@ -1,6 +1,7 @@
 import pytest
 
-from polyreg.suite.claims import draw, load_claim, run_claim
+from polyreg.suite.catalogue import load_claim
+from polyreg.suite.reproducing import draw, run_claim
 
 
 @pytest.fixture

@@ -2,49 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from hydra.utils import get_object
-from omegaconf import OmegaConf
 
 from polyreg.errors import InputError
 from polyreg.io.frames import read_csv
 from polyreg.plotting.style import save
-from polyreg.suite.claim import Claim, finished
+from polyreg.suite.catalogue import load_claim
+from polyreg.suite.claim import finished
 from polyreg.suite.sweeping import compose, sweep
 from polyreg.suite.sweeping.summary import failure_lines
 from polyreg.suite.tracking.sources import figure_path, table_path
 from polyreg.suite.tracking.store import Store
-
-CONFIGS = Path(str(files("polyreg.conf"))) / "experiment"
-
-
-def claim_names() -> list[str]:
-    """Every claim, in the order of the papers."""
-    names = [
-        path.relative_to(CONFIGS).with_suffix("").as_posix() for path in CONFIGS.rglob("*.yaml")
-    ]
-    return sorted(names, key=lambda name: (_node(name)["order"], name))
-
-
-def select_claims(wanted: Sequence[str]) -> list[str]:
-    """The claims with these names or in these folders; all of them if none is named."""
-    names = claim_names()
-    chosen = set() if wanted else set(names)
-    for word in wanted:
-        if not (found := {name for name in names if Path(name).is_relative_to(word)}):
-            raise InputError(f"no claim is named {word!r}; see polyreg reproduce --list")
-        chosen |= found
-    return [name for name in names if name in chosen]
-
-
-def load_claim(name: str) -> Claim:
-    claim: Claim = get_object(_node(name)["_target_"])
-    return claim
 
 
 def run_claim(
@@ -87,8 +57,3 @@ def _in_order(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """Rows in the sweeps' order, whichever worker ended first."""
     table = runs.set_index("job_key").reindex(list(dict.fromkeys(keys))).reset_index()
     return table.fillna({"status": "MISSING"})
-
-
-@cache
-def _node(name: str) -> Any:
-    return OmegaConf.load(CONFIGS / f"{name}.yaml")["claim"]  # type: ignore[index]

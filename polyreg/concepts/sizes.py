@@ -1,0 +1,33 @@
+"""How large the concepts of a class can be, as juntas, trees and DNF formulas."""
+
+from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.dnf import DNFs
+from polyreg.concepts.juntas import Juntas
+from polyreg.concepts.literals import OnLiterals
+from polyreg.concepts.shapes import DecisionLists, Tribes
+from polyreg.concepts.trees import DecisionTrees
+
+
+def junta_size(concepts: ConceptClass, n: int) -> int:
+    """No concept of the class reads more variables."""
+    if isinstance(concepts, Juntas | OnLiterals):
+        return min(n, concepts.k)
+    if isinstance(concepts, DecisionTrees):
+        return min(n, tree_size(concepts, n) - 1)
+    return concepts.max_degree(n) if isinstance(concepts, DNFs) else n
+
+
+def tree_size(concepts: ConceptClass, n: int) -> int:
+    """Every concept of the class has a tree with at most so many leaves."""
+    if isinstance(concepts, DecisionTrees):
+        complete = 1 << concepts.max_degree(n)
+        return min(complete, concepts.size or complete)
+    return concepts.k + 1 if isinstance(concepts, DecisionLists) else 1 << junta_size(concepts, n)
+
+
+def dnf_shape(concepts: ConceptClass, n: int) -> tuple[int, int]:
+    """Every concept of the class has a DNF with at most so many terms, of at most this width."""
+    if isinstance(concepts, DNFs | Tribes):
+        return concepts.terms, concepts.width or n
+    is_tree = isinstance(concepts, DecisionTrees)
+    return tree_size(concepts, n), concepts.max_degree(n) if is_tree else junta_size(concepts, n)
