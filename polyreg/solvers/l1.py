@@ -24,6 +24,7 @@ from polyreg.solvers.certificate import Proof, nominal_bound, prove
 from polyreg.solvers.interior_point import follow_path
 from polyreg.solvers.normal_equations import NormalEquations
 from polyreg.solvers.programs import BoxedProgram, FreeProgram
+from polyreg.solvers.settling import LEAST_ROWS, SETTLING, short_cut
 from polyreg.solvers.spaces import MAX_SIDE, Space, space_of
 
 ACCURACY = 1e-6  # a fitted value this near to a threshold counts as equal to it
@@ -87,6 +88,7 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
         heavier = np.sign(sample.ones - sample.zeros) / 2
         yield space.least_squares(heavier), np.zeros(len(sample)), 0
     prefer_care, iterations = _care_is_worthwhile(sample, space), 0
+    may_settle = len(sample) >= LEAST_ROWS and not _has_light_points(sample)
     for careful, damping in (prefer_care, DAMPING), (prefer_care, 0), (not prefer_care, 0):
         equations = NormalEquations(space, careful, damping)
         program = (BoxedProgram if box else FreeProgram)(sample, space, equations)
@@ -94,6 +96,11 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
             iterations += 1
             if mu <= CONVERGED:
                 yield program.coordinates, program.dual, iterations
+            elif may_settle and mu <= SETTLING and isinstance(program, FreeProgram):
+                spent, guess = short_cut(program, space, damping, CONVERGED)
+                may_settle, iterations = False, iterations + spent
+                if guess:
+                    yield *guess, iterations
             if not mu > EXHAUSTED:
                 break
 

@@ -4,7 +4,11 @@ Both look for q = p - 1/2 = B h, and for a dual vector y with B'y = 0. In both, 
 read dy = -D dq - (a known vector), so B'(y + dy) = 0 is a least-squares problem with weights D.
 """
 
+from copy import copy
+from typing import Self
+
 import numpy as np
+from numpy.typing import NDArray
 
 from polyreg.cube.bits import Floats, Ints
 from polyreg.cube.compiled import vectorised
@@ -43,7 +47,7 @@ class FreeProgram:
         margin = 0.15 * self.barrier / masses
         both = np.hypot(residuals, margin) + margin  # z + t, such that 2 z t / (z + t) = margin
         self.point = np.array([masses, masses, (both - residuals) / 2, (both + residuals) / 2])
-        self._equations = equations
+        self._equations, self._labels, self._masses = equations, labels, masses
 
     @property
     def dual(self) -> Floats:
@@ -59,6 +63,23 @@ class FreeProgram:
 
     def advance(self, change: Floats, x_step: float, z_step: float) -> None:
         self.coordinates += z_step * change
+
+    def settled_dual(self, fitted: Floats, far: float) -> Floats:
+        """y at its bound for each point that has one label and is `far` from it, and else 0."""
+        residuals = self._labels[: self._rows] - fitted
+        residuals[self._mixed] = 0
+        bounds = np.copysign(self._masses[: self._rows], residuals)
+        return np.where(np.abs(residuals) > far, bounds, 0)
+
+    def restricted(self, kept: NDArray[np.bool_], equations: NormalEquations) -> Self:
+        """A copy with only these points, among which are all that have both labels."""
+        examples = np.concatenate([kept, kept[self._mixed]])
+        part = copy(self)
+        part._rows, part._mixed = int(kept.sum()), np.cumsum(kept)[self._mixed] - 1
+        part._labels, part._masses = self._labels[examples], self._masses[examples]
+        part.point, part.barrier = self.point.compress(examples, axis=1), self.barrier[examples]
+        part.coordinates, part._equations = self.coordinates.copy(), equations
+        return part
 
     def _collect(self, by_example: Floats) -> Floats:
         """Add up each point's examples, in place."""
