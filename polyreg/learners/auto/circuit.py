@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyreg.concepts.dnf import Literal, Term
-from polyreg.concepts.gates import And, Feature, Wave, Xor, opposite, true_sets
+from polyreg.concepts.gates import And, Count, Feature, Wave, Xor, opposite, true_sets
 from polyreg.concepts.votes import Vote
 from polyreg.cube.bits import Floats, Words, unpack
 from polyreg.learners.auto.examples import Examples
@@ -21,7 +21,7 @@ class Circuit:
         self.examples = examples
         self.gates: dict[int, Feature] = {}
         self.sizes = [1] * examples.n  # the inputs in each node's formula
-        self.lengths = [1] * examples.n  # the same for a reader, to whom an XOR is twice as hard
+        self.lengths = [1] * examples.n  # for a reader: an XOR or a count is twice as hard
         self.proven: list[int] = []  # features that served well in an earlier run
         self.pairs = 0  # of sets that all runs have intersected: the measure of work
         self._nodes: dict[Feature, int] = {}
@@ -33,7 +33,7 @@ class Circuit:
             self.gates[len(self.sizes)] = gate
             self.sizes.append(sum(self.sizes[node] for node, _ in gate.literals))
             length = sum(self.lengths[node] for node, _ in gate.literals)
-            self.lengths.append(2 * length if isinstance(gate, Xor) else length)
+            self.lengths.append(2 * length if isinstance(gate, Xor | Count) else length)
         return self._nodes[gate], 1
 
     def all_of(self, literals: Iterable[Literal]) -> Literal:

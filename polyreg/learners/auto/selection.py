@@ -40,7 +40,7 @@ METHODS: dict[str, Method] = {
     "lookup": looked_up,
     "wave": waved,
 }
-RULES = ("literal", "rule", "count", "gf2", "dnf", "tree", "wave")  # each gives one feature
+RULES = ("literal", "rule", "gf2", "count", "dnf", "tree", "wave")  # each gives one feature
 READABLE = 100  # literals
 DECIMALS = 3  # of a weight
 PURSUITS = 3  # averaged in a model of a large table

@@ -27,6 +27,7 @@ def fit_and_score(f, n, rows, noise=0.0):
     ("f", "n", "rows", "text"),
     [
         (lambda X: X[:, ::3].sum(axis=1) % 2, 90, 300, "x0 xor x3 xor x6 xor x9 xor"),
+        (lambda X: X.sum(axis=1) % 2, 14, 1000, "x0 xor x1 xor x2 xor"),
         (lambda X: X[:, 2] & ~X[:, 70] & 1, 80, 200, "x2 and not x70"),
         (lambda X: X[:, :9].sum(axis=1) > 3 + X[:, 9], 20, 1000, "at least 5 of (x0, x1, x2,"),
         (lambda X: X.sum(axis=1) % 3 == 0, 10, 2000, "exactly 0 or 3 or 6 or 9 of"),
