@@ -18,7 +18,7 @@ class MaskedJuntas(Juntas):
     def sample(self, n: int, rng: np.random.Generator) -> Junta:
         k = self.max_degree(n)
         inner, mask = np.split(all_points(k), [-(-k // 3)], axis=1)
-        return Junta.planted(inner.all(axis=1) ^ (mask.sum(axis=1) % 2), n, rng)
+        return Junta.planted(inner.min(axis=1) ^ np.bitwise_xor.reduce(mask, axis=1), n, rng)
 
 
 ENTRIES = {

@@ -68,7 +68,8 @@ class VerbeurgtClassifier(SearchClassifier):
         positives, negatives = (
             _literal_sets(sample.points[r]) for r in (is_positive, ~is_positive)
         )
-        fewest = max(1, int(self.epsilon / (2 * self.terms) / masses.max()))
+        useful = self.epsilon / (2 * self.terms)  # the mass below which a term is not needed
+        fewest = max(1, int(min(useful / masses.max(), len(masses) + 1)))
         best, least_missed = DNF(()), np.inf
         for width in range(1, self.widest(sample.n) + 1):
             found = np.empty((MAX_CANDIDATES, width), np.int64)

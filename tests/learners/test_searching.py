@@ -232,3 +232,8 @@ def test_one_fourier_level_names_all_the_variables_that_it_shows():
     learner = MOSJuntaClassifier(5).fit(X, y)
     assert (learner.model_.variables, learner.work_) == ((3, 4, 5, 6, 7), 26)
     assert len(MOSJuntaClassifier(2).fit(X, y).model_.variables) == 2
+
+
+def test_verbeurgt_ignores_positives_of_negligible_weight():
+    model = VerbeurgtClassifier().fit([[0], [1]], [0, 1], sample_weight=[1, 1e-200])
+    assert str(model.model_) == "false"
