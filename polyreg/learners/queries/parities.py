@@ -55,9 +55,13 @@ def _masks(members: Members, width: int) -> Words:
 @compiled
 def _fold(columns: Words, start: int, mask: Words, folded: Words) -> None:
     """One word for each point from `start` on, with the parity of its bits under the mask."""
+    first = 0
+    while first < len(mask) - 1 and not mask[first]:
+        first += 1
+    column, bits = columns[first, start:], mask[first]
     for i in range(len(folded)):
-        folded[i] = 0
-    for word in range(len(mask)):
+        folded[i] = column[i] & bits
+    for word in range(first + 1, len(mask)):
         if mask[word]:
             column, bits = columns[word, start:], mask[word]
             for i in range(len(folded)):
