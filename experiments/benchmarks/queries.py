@@ -21,7 +21,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.base import ConceptClass, Hypothesis
 from polyreg.concepts.dnf import DNFs
 from polyreg.concepts.juntas import Juntas
 from polyreg.concepts.trees import DecisionTrees, Tree
@@ -37,7 +37,6 @@ from polyreg.learners.queries.mansour import Mansour
 from polyreg.learners.queries.sparse_spectrum import sparse_spectrum
 from polyreg.problems.oracles import Oracle
 from polyreg.problems.persistent_noise import persistent_flips
-from polyreg.problems.problem import Hypothesis
 
 from .timing import print_table, timed
 

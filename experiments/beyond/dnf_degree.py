@@ -16,8 +16,8 @@ from polyreg.solvers.minimax import approximate_degree
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import Verdict, holds_if_all
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import stream, trial_count
+from polyreg.suite.learning.trials import run_trials, trial_count
+from polyreg.suite.streams import stream
 from polyreg.theory.approximants import MAX_WIDTH, dnf_degree, printed_dnf_degree
 
 from ..common.columns import with_columns

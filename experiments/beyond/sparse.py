@@ -16,8 +16,9 @@ from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.access import fit_arguments
 from polyreg.suite.learning.fitting import seeded
 from polyreg.suite.learning.least_examples import FEWEST, least_examples
-from polyreg.suite.learning.trials import Trial, error_bound, opt_metrics
-from polyreg.suite.setting import Setting, Streams, trial_count
+from polyreg.suite.learning.trials import Trial, error_bound, opt_metrics, trial_count
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams
 
 from ..common.figures import CLASSES
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats
 from polyreg.cube.sample import Sample
@@ -19,15 +20,17 @@ from polyreg.learners.common.classifier import BitClassifier
 from polyreg.learners.l1_polynomial import L1PolynomialClassifier
 from polyreg.learners.least_squares import LeastSquaresClassifier
 from polyreg.learners.thresholds import threshold_errors
-from polyreg.problems.problem import Hypothesis, Problem
+from polyreg.problems.problem import Problem
 from polyreg.search.budget import Budget
 from polyreg.solvers.l1 import ACCURACY, solve_l1
 from polyreg.suite import learning
+from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.access import RandomExamples
 from polyreg.suite.learning.guarantees.base import spans
 from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import Setting, Streams, opt_time_limit
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams
 from polyreg.theory.ding import threshold_draws
 
 SLACK = 2 * ACCURACY  # the solver's error can move a value this close to t to its other side

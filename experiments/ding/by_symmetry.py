@@ -16,13 +16,14 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.optimize import linprog
 
 from polyreg.checks import number_between, whole_number
+from polyreg.concepts.dnf import DNFs
 from polyreg.cube.bits import Floats
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
 from polyreg.learners.thresholds import best_threshold, margins
 from polyreg.problems.dual import DualDistribution
+from polyreg.suite.degrees import approximant_degree
 from polyreg.suite.job import Config, Metrics
-from polyreg.theory.approximants import dnf_degree
 
 
 class DualByCounts(DualDistribution):
@@ -78,7 +79,7 @@ def run(config: Config) -> Metrics:
         raise InputError("regression by symmetry needs marginal=dual and learner=approximant")
     dual = DualByCounts(config["n"], marginal["degree"], marginal["terms"], marginal["tilt"])
     epsilon = number_between("epsilon", config["epsilon"], strictly=True)
-    constructed = min(dual.n, dnf_degree(dual.terms, dual.width, epsilon / 4))
+    constructed = approximant_degree(DNFs(dual.terms, dual.width), dual.n, epsilon)
     degree = learner["degree"]
     degree = constructed if degree == "approximant" else whole_number("learner.degree", degree)
     loss, error = dual.regress(degree)

@@ -3,21 +3,22 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.concepts.polynomials import BooleanPolynomials
 from polyreg.cube.basis import Basis
 from polyreg.cube.sample import Sample
 from polyreg.learners.least_squares import LeastSquaresClassifier
 from polyreg.plotting.curves import plot_curves, plot_hline, set_log_scale
 from polyreg.plotting.style import make_panels, with_legend
-from polyreg.problems.problem import Hypothesis
 from polyreg.search.budget import Budget
 from polyreg.suite import learning
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import Verdict, holds_if_all
+from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.access import RandomExamples
 from polyreg.suite.learning.trials import Trial, mean_metrics, run_trials
-from polyreg.suite.setting import Streams, opt_time_limit
+from polyreg.suite.streams import Streams
 
 from ..common.columns import with_columns, with_headings
 from ..common.figures import PROGRAMS

@@ -19,7 +19,7 @@ from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import holds_if_all
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 from polyreg.theory.ding import circuit_vc_dimension
 
 MAX_BITS, MAX_MONOMIALS = 14, 1000

@@ -13,20 +13,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis, count_monomials
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.l1_polynomial import L1PolynomialClassifier
 from polyreg.plotting.curves import plot_bound, plot_curve, set_log_scale
 from polyreg.plotting.style import make_panels, series_style
-from polyreg.problems.problem import Hypothesis, Problem
+from polyreg.problems.problem import Problem
 from polyreg.search.budget import Budget
 from polyreg.solvers.l1 import solve_l1
 from polyreg.suite import learning
 from polyreg.suite.claims.claim import Claim, Finding, premises_met
 from polyreg.suite.claims.verdicts import judge_failure_rate
+from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import Setting, opt_time_limit
+from polyreg.suite.setting import Setting
 from polyreg.theory.ding import agnostic_examples
 
 from ..common.columns import worst_excess_error

@@ -16,14 +16,15 @@ from polyreg.errors import InputError
 from polyreg.learners.lookup import LookupClassifier
 from polyreg.plotting.curves import plot_curves, plot_hline, set_log_scale
 from polyreg.plotting.style import make_panels, with_legend
-from polyreg.problems.problem import MAX_EXAMPLES
+from polyreg.problems.examples import MAX_EXAMPLES
 from polyreg.search.optimum import ROUNDING
 from polyreg.suite.claims.claim import Claim, Finding, premises_met
 from polyreg.suite.claims.verdicts import combine_verdicts, judge_failure_rate
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.fitting import seeded
-from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import Setting, Streams, trial_count
+from polyreg.suite.learning.trials import run_trials, trial_count
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams
 from polyreg.theory.ding import uniform_convergence_examples
 
 from ..common.columns import with_headings

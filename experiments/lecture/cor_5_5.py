@@ -22,8 +22,15 @@ from polyreg.problems.oracles import Oracle
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import Verdict, judge_failure_rate
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.trials import Trial, count_failures, mean_metrics, run_trials
-from polyreg.suite.setting import Streams, clean_problem, stream, trial_count
+from polyreg.suite.learning.trials import (
+    Trial,
+    count_failures,
+    mean_metrics,
+    run_trials,
+    trial_count,
+)
+from polyreg.suite.setting import clean_problem
+from polyreg.suite.streams import Streams, stream
 from polyreg.theory.fourier import spectrum, weight_outside
 from polyreg.theory.lecture import fourier_examples
 

@@ -3,17 +3,25 @@
 import numpy as np
 
 from polyreg.checks import one_of, whole_number
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.bits import Bits, random_points
 from polyreg.errors import InputError
 from polyreg.learners.common.search import ConceptClassifier
 from polyreg.learners.queries.common.learner import QueryLearner
 from polyreg.problems.estimate import Estimate
-from polyreg.problems.problem import Hypothesis, check_sample_size
+from polyreg.problems.examples import check_sample_size
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.fitting import seeded
 from polyreg.suite.learning.guarantees import guarantee
-from polyreg.suite.learning.trials import Trial, count_failures, mean_metrics, run_trials
-from polyreg.suite.setting import Setting, Streams, trial_count
+from polyreg.suite.learning.trials import (
+    Trial,
+    count_failures,
+    mean_metrics,
+    run_trials,
+    trial_count,
+)
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams
 
 from .limits import cost_limits
 

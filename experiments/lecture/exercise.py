@@ -4,7 +4,7 @@ import numpy as np
 
 from polyreg.cube.bits import Floats
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 
 from .concentration import weight_above
 from .inequalities import bits_of, compare, low_levels, truth_tables

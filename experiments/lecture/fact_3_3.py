@@ -7,7 +7,7 @@ from polyreg.concepts.juntas import Junta
 from polyreg.concepts.trees import DecisionTrees, Tree
 from polyreg.cube.bits import Bits, all_points, random_points
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 from polyreg.theory.fourier import influences
 
 from ..common.mistakes import mistake_of

@@ -24,8 +24,8 @@ from polyreg.problems.oracles import Oracle
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import judge_failure_rate
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import Streams, trial_count
+from polyreg.suite.learning.trials import run_trials, trial_count
+from polyreg.suite.streams import Streams
 from polyreg.theory.fourier import spectrum
 
 from ..common.wrong_searches import search_at_random_points

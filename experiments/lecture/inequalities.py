@@ -20,7 +20,7 @@ from polyreg.concepts.trees import DecisionTrees
 from polyreg.cube.bits import Bits, Floats, all_points, random_points
 from polyreg.cube.transforms import set_sizes
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 from polyreg.theory.census import census
 from polyreg.theory.fourier import spectrum
 

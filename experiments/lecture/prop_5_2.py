@@ -4,7 +4,7 @@ import numpy as np
 
 from polyreg.cube.bits import all_points
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 from polyreg.theory.fourier import spectrum, weight_outside
 
 from ..common.mistakes import mistake_of

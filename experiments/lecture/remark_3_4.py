@@ -18,7 +18,8 @@ from polyreg.suite.claims.verdicts import judge_failure_rate
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.guarantees import Guarantee, guarantee
 from polyreg.suite.learning.trials import Trial, count_failures, mean_metrics, run_trials
-from polyreg.suite.setting import Setting, stream
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import stream
 
 SIZE = "concept.terms"
 MAX_BITS = 12

@@ -15,13 +15,20 @@ from polyreg.learners.lookup import LookupClassifier
 from polyreg.plotting.curves import plot_curve, plot_hline, set_log_scale
 from polyreg.plotting.style import BOUND_COLOUR, make_panels, with_legend
 from polyreg.problems.estimate import Estimate
-from polyreg.problems.problem import MAX_EXAMPLES
+from polyreg.problems.examples import MAX_EXAMPLES
 from polyreg.problems.tables import variables_of
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import judge_failure_rate
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.trials import Trial, count_failures, mean_metrics, run_trials
-from polyreg.suite.setting import clean_problem, stream, trial_count
+from polyreg.suite.learning.trials import (
+    Trial,
+    count_failures,
+    mean_metrics,
+    run_trials,
+    trial_count,
+)
+from polyreg.suite.setting import clean_problem
+from polyreg.suite.streams import stream
 from polyreg.theory.lecture import fourier_examples
 
 from ..common.mistakes import mistake_of

@@ -1,7 +1,7 @@
 """The base classes of all concepts and all concept classes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 
 import numpy as np
@@ -12,6 +12,8 @@ from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.search.budget import Budget
 from polyreg.search.optimum import Optimum
+
+Hypothesis = Callable[[Bits], ArrayLike]  # any function from m rows of bits to m values
 
 
 class Concept(ABC):

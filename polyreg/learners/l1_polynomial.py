@@ -22,7 +22,7 @@ from polyreg.errors import InputError
 from polyreg.learners.common.polynomial import FittedPolynomial, PolynomialClassifier
 from polyreg.learners.penalty_selection import MAX_SPLIT, WeightedRows, validated_penalty
 from polyreg.learners.thresholds import ERROR_TOLERANCE, best_threshold, symmetric_threshold
-from polyreg.problems.problem import MAX_EXAMPLES
+from polyreg.problems.examples import MAX_EXAMPLES
 from polyreg.solvers.l1 import L1Fit, l1_basis, solve_l1
 from polyreg.solvers.penalised_l1 import solve_penalised, unlisted_basis
 from polyreg.theory.ding import threshold_draws

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +18,9 @@ from polyreg.cube.bits import (
 )
 from polyreg.cube.sample import as_weights
 from polyreg.errors import InputError
+from polyreg.problems.read_only import read_only
 
 MAX_BITS = 1_000_000
-
-Array = TypeVar("Array", Bits, Floats)
 
 
 class Marginal(ABC):
@@ -285,10 +283,3 @@ class Explicit(Marginal):
 
     def support(self) -> tuple[Bits, Floats]:
         return read_only(self.points), read_only(self.masses)
-
-
-def read_only(array: Array) -> Array:
-    """Return a view of the array that cannot be written to."""
-    view = array.view()
-    view.flags.writeable = False
-    return view

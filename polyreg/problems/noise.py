@@ -12,7 +12,8 @@ import numpy as np
 from polyreg.checks import number_between, whole_number
 from polyreg.cube.bits import Bits, Floats
 from polyreg.errors import InputError
-from polyreg.problems.problem import NO_FLIPS, Flips, Outliers, Problem, refusing_writes
+from polyreg.problems.problem import NO_FLIPS, Flips, Outliers, Problem
+from polyreg.problems.read_only import refusing_writes
 
 
 @runtime_checkable

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyreg.checks import whole_number
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.bits import Bits, Words, as_bits, pack, random_words, unpack
 from polyreg.cube.slices import slices
 from polyreg.errors import InputError
 from polyreg.problems.marginals import MAX_BITS
-from polyreg.problems.problem import Hypothesis
 
 BATCH_BYTES = 2**22  # the largest array that f is given
 MAX_HELD_WORDS = 2**26  # the most 64-bit words that the points of one sample may take

@@ -6,8 +6,7 @@ sample of any size is stored as one count for each point and label. At any n, a 
 an exact sum if the label and the hypothesis together read few bits.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,27 +14,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyreg.checks import number_between, whole_number
-from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.base import ConceptClass, Hypothesis
 from polyreg.concepts.trees import Leaf
-from polyreg.cube.bits import (
-    MAX_ENUMERATED_BITS,
-    Bits,
-    Floats,
-    Ints,
-    as_bits,
-)
+from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Floats, as_bits
 from polyreg.cube.sample import Sample
 from polyreg.cube.slices import slices
 from polyreg.errors import InputError
 from polyreg.problems.estimate import Estimate
-from polyreg.problems.marginals import Marginal, read_only
+from polyreg.problems.examples import Examples, check_sample_size
+from polyreg.problems.marginals import Marginal
+from polyreg.problems.read_only import read_only, refusing_writes
 from polyreg.problems.tables import LabelTable, unchecked, variables_of
 
-Hypothesis = Callable[[Bits], ArrayLike]
-
 TEST_POINTS = 200_000  # for an estimated error, whose 95% interval is then about ±0.003
-MAX_SAMPLE_BITS = 2 * 10**9  # rows times n, for a sample that is held as rows
-MAX_EXAMPLES = 10**18  # counts are 64-bit integers
 SMALL_CUBE_BITS = 12  # up to this n, the whole cube is as quick as any few of its bits
 LARGE_SUPPORT = 2**16  # a support with more points is not enumerated just to draw a small sample
 BATCH_ENTRIES = 2**22  # rows times n, for the points that are labelled at once
@@ -113,24 +104,6 @@ class Outliers:
         number_between("the rate of outliers", self.rate, 0, 0.5)
         if not (isinstance(self.marginal, Marginal) and callable(self.label)):
             raise InputError("Outliers takes a rate, a Marginal, and a function that gives labels")
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Labelled examples, in which row k of `X` and `y` occurs `counts[k]` times."""
-
-    X: Bits
-    y: Bits
-    counts: Ints
-
-    def shuffled_rows(self, rng: np.random.Generator) -> tuple[Bits, Bits]:
-        """Return X and y with one row for each example, in random order."""
-        order = rng.permutation(np.repeat(np.arange(len(self.y)), self.counts))
-        return self.X[order], self.y[order]
-
-    def error(self, hypothesis: Hypothesis) -> float:
-        """Return the fraction of the examples that the hypothesis gets wrong."""
-        return float(np.average(hypothesis(self.X) != self.y, weights=self.counts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -279,24 +252,3 @@ class Problem:
     @cached_property
     def _support_size(self) -> int | None:
         return self.marginal.support_size
-
-
-@contextmanager
-def refusing_writes() -> Iterator[None]:
-    """Explain NumPy's error if a user's code writes into an array that it got as read-only."""
-    try:
-        yield
-    except ValueError as error:
-        if isinstance(error, InputError) or "read-only" not in str(error):
-            raise
-        raise InputError(
-            "the noise model or the concept writes into its input: copy the array first. To change "
-            "the examples' x, give the noise model an `outliers` method"
-        ) from error
-
-
-def check_sample_size(m: int, n: int) -> None:
-    """Refuse a sample that is too large to store with one row for each example."""
-    most = MAX_SAMPLE_BITS // max(n, 32)  # a short row still has its label, count and index
-    if m > most:
-        raise InputError(f"{m:,} rows of {n} bits are too many to hold; the limit is m = {most:,}")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyreg.concepts.base import Concept
+from polyreg.concepts.base import Concept, Hypothesis
 from polyreg.cube.bits import Bits
 from polyreg.errors import InputError
 from polyreg.problems.opt import is_closed_under_restriction
-from polyreg.problems.problem import Hypothesis, Problem
+from polyreg.problems.problem import Problem
 from polyreg.problems.tables import unchecked, variables_of
 from polyreg.problems.view import padded, sees_all_bits
 

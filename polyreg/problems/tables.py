@@ -3,39 +3,36 @@
 As in a truth table, entry i is the value where `x[variables[j]]` equals bit j of i, for every j.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from polyreg.concepts.base import Concept
-from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Floats, all_points, table_indices
+from polyreg.concepts.base import Concept, Hypothesis
+from polyreg.cube.bits import MAX_ENUMERATED_BITS, Floats, all_points, table_indices
 from polyreg.cube.sample import Sample
 from polyreg.cube.slices import slices
 from polyreg.errors import InputError
 from polyreg.problems.marginals import Marginal
 from polyreg.search.optimum import ROUNDING
 
-Function = Callable[[Bits], ArrayLike]
-
 BATCH_ENTRIES = 2**26  # rows times n, for one call of a function
 SPOT_CHECKS = 500  # random points at which a label must match its table
 
 
-def variables_of(function: Function, n: int) -> Sequence[int]:
+def variables_of(function: Hypothesis, n: int) -> Sequence[int]:
     """Return the bits that a concept reads. A plain function may read all n."""
     return function.variables if isinstance(function, Concept) else range(n)
 
 
-def unchecked(function: Function) -> Function:
+def unchecked(function: Hypothesis) -> Hypothesis:
     """Skip a concept's check of its input, which would read all n bits of every point."""
     return function.evaluate if isinstance(function, Concept) else function
 
 
-def tabulate(function: Function, variables: Sequence[int], n: int) -> Floats:
+def tabulate(function: Hypothesis, variables: Sequence[int], n: int) -> Floats:
     """Evaluate a function at every assignment to `variables`, with the other bits set to 0."""
     assignments = all_points(len(variables))
     table = np.empty(len(assignments))
@@ -57,7 +54,7 @@ class LabelTable:
     marginal: Marginal
 
     @classmethod
-    def of(cls, probability_of_one: Function, variables: list[int], marginal: Marginal) -> Self:
+    def of(cls, probability_of_one: Hypothesis, variables: list[int], marginal: Marginal) -> Self:
         """Tabulate the label, and test at random points that it reads no other bit."""
         ones = tabulate(probability_of_one, variables, marginal.n)
         rows = min(SPOT_CHECKS, BATCH_ENTRIES // marginal.n)
@@ -77,12 +74,12 @@ class LabelTable:
         masses = self.marginal.joint_distribution(self.variables)
         return Sample.merged(points, masses * (1 - self.ones), masses * self.ones)
 
-    def labels_of(self, concept: Function) -> Floats:
+    def labels_of(self, concept: Hypothesis) -> Floats:
         """Evaluate a concept that reads only `variables` at the points of `distribution`."""
         table = tabulate(concept, self.variables, self.marginal.n)
         return table[table_indices(self.distribution.points)]
 
-    def error(self, hypothesis: Function) -> float | None:
+    def error(self, hypothesis: Hypothesis) -> float | None:
         """Return the exact true error, or None if that is a sum over more than 22 bits."""
         read = sorted(set(variables_of(hypothesis, self.marginal.n)))
         both = sorted({*self.variables, *read})

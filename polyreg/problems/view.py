@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.bits import MAX_ENUMERATED_BITS, Bits, Floats, Ints, all_points, pack
 from polyreg.errors import InputError
-from polyreg.problems.problem import SMALL_CUBE_BITS, Hypothesis, Problem
+from polyreg.problems.problem import SMALL_CUBE_BITS, Problem
 from polyreg.problems.tables import tabulate, variables_of
 
 MIN_VIEWED_BITS = 8  # with fewer, one point would take most of the flipped mass, at a low rate

@@ -22,11 +22,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyreg.checks import number_between, whole_number
-from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.base import ConceptClass, Hypothesis
 from polyreg.cube.bits import Bits, Floats, all_points, table_indices
+from polyreg.problems.examples import Examples
 from polyreg.problems.instance import Instance
 from polyreg.problems.marginals import Explicit, Product
-from polyreg.problems.problem import Examples, Flips, Hypothesis, Problem
+from polyreg.problems.problem import Flips, Problem
 
 Fit = Callable[[Examples, np.random.Generator], Hypothesis]
 

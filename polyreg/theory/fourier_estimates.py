@@ -9,6 +9,7 @@ from math import log, sqrt
 import numpy as np
 
 from polyreg.checks import number_between, whole_number
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis, as_monomial
 from polyreg.cube.bits import Bits, Floats, pack, random_points
 from polyreg.cube.moments import Design
@@ -16,7 +17,6 @@ from polyreg.cube.randomness import RandomState, generator
 from polyreg.cube.slices import slices
 from polyreg.problems.estimate import Estimate
 from polyreg.problems.oracles import BATCH_BYTES, Oracle
-from polyreg.problems.problem import Hypothesis
 
 
 class FourierEstimates:

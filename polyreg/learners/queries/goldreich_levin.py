@@ -34,6 +34,7 @@ from math import ceil, log
 import numpy as np
 
 from polyreg.checks import number_between
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis
 from polyreg.cube.bits import random_words
 from polyreg.cube.polynomial import Polynomial
@@ -44,7 +45,6 @@ from polyreg.learners.queries.common.parity_matrix import ParityMatrix
 from polyreg.learners.queries.common.signals import Signal, Spectrum, coefficients_of, heavy_part
 from polyreg.learners.queries.common.spectrum_search import SpectrumSearch, checked_threshold
 from polyreg.problems.oracles import Oracle
-from polyreg.problems.problem import Hypothesis
 
 SHIFTS = 8  # R in the completeness test
 ROUNDING = 1e-9  # a smaller difference counts as agreement

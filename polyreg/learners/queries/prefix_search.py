@@ -20,6 +20,7 @@ from math import ceil, log
 import numpy as np
 
 from polyreg.checks import number_between
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis, Monomial
 from polyreg.cube.bits import pack, random_words
 from polyreg.cube.randomness import RandomState, generator
@@ -30,7 +31,6 @@ from polyreg.learners.queries.common.signals import Signal, Spectrum, heavy_part
 from polyreg.learners.queries.common.spectrum_search import checked_threshold
 from polyreg.learners.queries.goldreich_levin import estimate_coefficients
 from polyreg.problems.oracles import BATCH_BYTES, Oracle
-from polyreg.problems.problem import Hypothesis
 
 MAX_QUERIED_BITS = 10**12  # queries times n
 

@@ -4,11 +4,11 @@ This is the search of `common/spectrum_search.py`, followed by enough queries to
 coefficients are above the threshold. `goldreich_levin` adds tests that prove the answer.
 """
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.randomness import RandomState, generator
 from polyreg.learners.queries.common.signals import Signal, Spectrum, heavy_part
 from polyreg.learners.queries.common.spectrum_search import SpectrumSearch, checked_threshold
 from polyreg.problems.oracles import Oracle
-from polyreg.problems.problem import Hypothesis
 
 
 def sparse_spectrum(

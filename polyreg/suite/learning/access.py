@@ -16,16 +16,19 @@ from polyreg.errors import InputError
 from polyreg.learners.common.classifier import BitClassifier
 from polyreg.learners.queries.common.learner import QueryLearner
 from polyreg.problems.estimate import Estimate
+from polyreg.problems.examples import MAX_EXAMPLES, Examples, check_sample_size
 from polyreg.problems.noise import OutlierNoise
 from polyreg.problems.opt import compute_opt
 from polyreg.problems.persistent_noise import with_persistent_noise
-from polyreg.problems.problem import MAX_EXAMPLES, Examples, Problem, check_sample_size
+from polyreg.problems.problem import Problem
+from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.fitting import checked_predict
 from polyreg.suite.learning.guarantees import Guarantee, guarantee
 from polyreg.suite.learning.least_examples import FEWEST, MOST, least_examples
-from polyreg.suite.learning.trials import Trial, run_trials
-from polyreg.suite.setting import Setting, Streams, opt_time_limit, stream, trial_count
+from polyreg.suite.learning.trials import Trial, run_trials, trial_count
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams, stream
 
 
 @dataclass(frozen=True)

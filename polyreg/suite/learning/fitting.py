@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.cube.bits import Bits, as_bits
 from polyreg.errors import InputError
-from polyreg.problems.problem import Hypothesis
 
 
 def seeded(template: Any, rng: np.random.Generator) -> Any:

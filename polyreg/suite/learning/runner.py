@@ -5,7 +5,9 @@ from typing import Any
 from polyreg.checks import whole_number
 from polyreg.learners.common.hypothesis import concept_of
 from polyreg.problems.adversaries import Adversary
-from polyreg.problems.problem import Examples, Problem
+from polyreg.problems.examples import Examples
+from polyreg.problems.problem import Problem
+from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Needs, Result
 from polyreg.suite.learning.access import Access, access_of
 from polyreg.suite.learning.fitting import checked_predict, seeded
@@ -16,8 +18,10 @@ from polyreg.suite.learning.trials import (
     error_bound,
     mean_metrics,
     opt_metrics,
+    trial_count,
 )
-from polyreg.suite.setting import Setting, Streams, opt_time_limit, stream, trial_count
+from polyreg.suite.setting import Setting
+from polyreg.suite.streams import Streams, stream
 
 
 def check(config: Config) -> Needs:

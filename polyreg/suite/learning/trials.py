@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TypeVar
 
+from polyreg.checks import whole_number
 from polyreg.problems.estimate import Estimate
 from polyreg.search.optimum import ROUNDING
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.setting import trial_count
 
-Result = TypeVar("Result")
+MAX_TRIALS = 10**6
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,11 @@ class Trial:
         return False if self.error.high <= bound.low + ROUNDING else None
 
 
-def run_trials(config: Config, trial: Callable[[], Result]) -> list[Result]:
+def trial_count(config: Config) -> int:
+    return whole_number("trials", config["trials"], 1, MAX_TRIALS)
+
+
+def run_trials(config: Config, trial: Callable[[], T]) -> list[T]:
     """Call `trial` as often as the config's `trials` says, and list what it returns."""
     return [trial() for _ in range(trial_count(config))]
 

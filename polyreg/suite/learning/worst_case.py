@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from polyreg.concepts.base import Hypothesis
 from polyreg.errors import InputError
 from polyreg.learners.common.classifier import BitClassifier
-from polyreg.problems.problem import Examples, Hypothesis, check_sample_size
+from polyreg.problems.examples import Examples, check_sample_size
 from polyreg.problems.worst_case import WorstCase
 from polyreg.suite.components import build
 from polyreg.suite.job import Config

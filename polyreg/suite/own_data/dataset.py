@@ -21,7 +21,7 @@ from polyreg.io.readers.source import Source
 from polyreg.learners.auto.raw_tables import FEW_COPIES, cuts_per_column
 from polyreg.suite.job import Config
 from polyreg.suite.own_data.copies import has_bins, repeats_of_values, row_hashes
-from polyreg.suite.setting import stream
+from polyreg.suite.streams import stream
 
 DEFAULT_HOLDOUT = 0.2
 KEYS_WITH_BIT_NUMBERS = {"basis", "collection"}  # such a learner needs the whole file's encoding

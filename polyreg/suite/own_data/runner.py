@@ -25,7 +25,8 @@ from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite.job import Config
 from polyreg.suite.learning.fitting import checked_predict, seeded
 from polyreg.suite.own_data.dataset import Rows, Split, holdout_share, load_dataset, load_split
-from polyreg.suite.setting import learner_of, stream
+from polyreg.suite.setting import learner_of
+from polyreg.suite.streams import stream
 
 DEFAULT_DEGREE = 2
 PROBLEM_KEYS = ("concept", "target", "marginal", "noise", "n", "m", "trials", "opt_time_limit")

@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from polyreg.errors import InputError
-from polyreg.problems.problem import Examples
+from polyreg.problems.examples import Examples
 from polyreg.suite.job import Config, Metrics, changes_folder, environment_of
 from polyreg.suite.replaying.stored_job import StoredJob
 from polyreg.suite.sweeping.user_code import UserModules, install

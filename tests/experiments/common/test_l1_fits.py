@@ -4,7 +4,7 @@ from polyreg.experiments.common.l1_fits import check, draw_and_fit, l1_setting
 
 from polyreg.errors import InputError
 from polyreg.suite.learning.trials import run_trials
-from polyreg.suite.setting import Streams
+from polyreg.suite.streams import Streams
 from polyreg.suite.sweeping.app import compose
 
 

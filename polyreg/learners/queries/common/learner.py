@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from polyreg.checks import number_between
-from polyreg.concepts.base import Concept
+from polyreg.concepts.base import Concept, Hypothesis
 from polyreg.cube.bits import Bits, Floats, Words, as_bits, pack
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.randomness import RandomState, generator
@@ -18,7 +18,6 @@ from polyreg.learners.common.hypothesis import thresholded
 from polyreg.learners.queries.common.signals import coefficients_of, evaluate
 from polyreg.learners.thresholds import margins
 from polyreg.problems.oracles import Oracle
-from polyreg.problems.problem import Hypothesis
 
 
 class QueryLearner(BaseEstimator, ABC):  # type: ignore[misc]

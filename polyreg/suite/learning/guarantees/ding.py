@@ -3,9 +3,10 @@
 from polyreg.concepts.dnf import DNFs
 from polyreg.cube.basis import Basis
 from polyreg.learners.l1_polynomial import L1PolynomialClassifier
+from polyreg.suite.degrees import approximant_degree
 from polyreg.suite.learning.guarantees.base import Guarantee, spans
 from polyreg.suite.setting import Setting
-from polyreg.theory.approximants import MIN_ERROR, dnf_degree
+from polyreg.theory.approximants import MIN_ERROR
 from polyreg.theory.ding import agnostic_examples, threshold_draws
 
 
@@ -36,8 +37,7 @@ def _proposition_13(learner: L1PolynomialClassifier, basis: Basis, setting: Sett
     adds epsilon/4, and a sampled threshold epsilon/6. The box doubles the approximation's share,
     and so does t = 1/2. So with the box, only the best threshold stays within epsilon.
     """
-    formulas, n = setting.concept_class, setting.n
+    formulas, n, epsilon = setting.concept_class, setting.n, setting.epsilon
     if not isinstance(formulas, DNFs) or (learner.box and learner.threshold != "best"):
         return False
-    width, error = min(n, formulas.width or n), setting.epsilon / 4
-    return error >= MIN_ERROR and spans(basis, min(n, dnf_degree(formulas.terms, width, error)))
+    return epsilon / 4 >= MIN_ERROR and spans(basis, approximant_degree(formulas, n, epsilon))
