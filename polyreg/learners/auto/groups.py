@@ -84,13 +84,13 @@ def _consecutive_groups(columns: Bits) -> Iterator[tuple[Bits, list[list[int]]]]
 def sum_bins(groups: Groups, rows: Ints, derivatives: Floats, sums: Floats) -> None:
     """Set `sums[b]` to the sums of the rows' two derivatives over all bins before b."""
     sums[:] = 0
-    codes, first_bins, bins = groups.codes, groups.first_bins.view(np.uint64), sums[1:]
+    codes, first_bins, bins = groups.codes, groups.first_bins, sums[1:]
     for row in rows:
         residual, curvature = derivatives[row, 0], derivatives[row, 1]
         for group in range(codes.shape[1]):
-            b = first_bins[group] + codes[row, group]
-            bins[b, 0] += residual
-            bins[b, 1] += curvature
+            index = np.uint64(first_bins[group] + codes[row, group])  # unsigned ones are faster
+            bins[index, 0] += residual
+            bins[index, 1] += curvature
     residual = curvature = 0.0
     for b in range(len(bins)):
         residual, curvature = residual + bins[b, 0], curvature + bins[b, 1]

@@ -112,9 +112,10 @@ def best_partners(by_word: Words, labels: Words, rows: int, start: int) -> tuple
     how far each XOR's number of errors is from rows / 2, and the later columns.
     """
     words, n = by_word.shape
-    strengths, partners, buffer = np.zeros(n, np.int64), np.arange(n), np.empty(n, np.int64)
+    strengths, partners = np.zeros(n, np.int64), np.zeros(n, np.int64)
+    buffer = np.empty(n, np.int64)
     for a in range(start, n):
-        excess = buffer[a + 1 :]
+        excess, partners[a] = buffer[a + 1 :], a
         excess[:] = -(rows // 2)
         for word in range(words):
             rest, later = labels[word] ^ by_word[word, a], by_word[word, a + 1 :]

@@ -94,13 +94,14 @@ def test_each_processor_and_numba_version_has_its_own_folders(project):
 @pytest.mark.slow
 def test_a_damaged_cache_is_replaced(project):
     project.run()
-    (kernel,), (helper,), (bystander,) = (
-        list(project.cache.glob(f"*/{name}-*/*")) for name in ("kernel", "helper", "bystander")
+    (kernel,), (bystander,) = (
+        list(project.cache.glob(f"*/{name}-*/*")) for name in ("kernel", "bystander")
     )
-    shutil.copy(helper, kernel)
-    helper.write_bytes(b"")
+    shutil.copy(bystander, kernel)
     bystander.write_bytes(bystander.read_bytes().replace(b"ELF", b"ELK") + b".")
     assert project.run() == "11 -1 0 0"
+    kernel.write_bytes(b"")
+    assert project.run() == "11 -1 0 1"
     assert project.run() == "11 -1 1 1"
 
 

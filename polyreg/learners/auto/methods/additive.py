@@ -59,13 +59,15 @@ def _run_round(
     """Take a step for each group, and return the change of the bias."""
     shift = 0.0
     for group in order:
-        bits = slice(groups.first_bits[group], groups.first_bits[group + 1])
+        first, last = groups.first_bits[group], groups.first_bits[group + 1]
         start, end = groups.first_bins[group], groups.first_bins[group + 1]
         sums, column = np.zeros((end - start + 1, 2)), codes[group]
         for row in range(len(margins)):
             sums[column[row] + 1, 0] += derivatives[row, 0]
             sums[column[row] + 1, 1] += derivatives[row, 1]
-        low, high = groups.low[bits] - start, groups.high[bits] - start
+        low, high = np.empty(last - first, np.int64), np.empty(last - first, np.int64)
+        for j in range(len(low)):
+            low[j], high[j] = groups.low[first + j] - start, groups.high[first + j] - start
         for code in range(1, len(sums)):
             sums[code, 0] += sums[code - 1, 0]
             sums[code, 1] += sums[code - 1, 1]
@@ -75,9 +77,10 @@ def _run_round(
             step = JAGGED_RATE * rate * _newton_step(*between(sums, low[j], low[j + 1]))
             steps[j] += step
             steps[j + 1] -= step
-        moves = np.full(end - start, base)
+        moves = np.empty(end - start)
+        moves[:] = base
         for j in range(len(steps)):
-            coefficients[bits.start + j] += steps[j]
+            coefficients[first + j] += steps[j]
             for code in range(low[j], high[j]):
                 moves[code] += steps[j]
         for row in range(len(margins)):

@@ -105,9 +105,13 @@ def _grow_tree(
     sum_bins(groups, rows, derivatives, sums[0])
     gains[0], choices[0] = _best_split(groups, sums[0], draws[0], ridge)
     count = 0
-    while count < len(splits) and gains.max() > MIN_GAIN:
-        node, left, right = gains.argmax(), 2 * count + 1, 2 * count + 2
-        start, stop = spans[node]
+    while count < len(splits):
+        node, left, right = 0, 2 * count + 1, 2 * count + 2
+        for other in range(left):
+            node = other if gains[other] > gains[node] else node
+        if gains[node] <= MIN_GAIN:
+            break
+        start, stop = spans[node, 0], spans[node, 1]
         middle = start + _partition(groups, rows[start:stop], choices[node])
         spans[left, 0], spans[left, 1] = start, middle
         spans[right, 0], spans[right, 1] = middle, stop
@@ -118,7 +122,7 @@ def _grow_tree(
         for child in (left, right):
             gains[child], choices[child] = _best_split(groups, sums[child], draws[child], ridge)
             residual, curvature = between(sums[child], 0, groups.first_bins[1])
-            values[child] = min(4, max(-4, residual / (curvature + ridge)))
+            values[child] = min(4.0, max(-4.0, residual / (curvature + ridge)))
         splits[count, 0], splits[count, 1], gains[node] = node, groups.columns[choices[node]], 0
         count += 1
     for i in range(count - 1, -1, -1):
@@ -170,16 +174,16 @@ def _divides(groups: Groups, sums: Floats, bit: int, curvature: float) -> bool:
 def _add_tree(columns: Words, splits: Ints, values: Floats, margins: Floats) -> None:
     """Add the tree's prediction to the margin of every row, 64 rows at a time."""
     sets = np.empty(2 * len(splits) + 1, np.uint64)
-    is_leaf = np.ones(len(sets), np.bool_)
+    is_inner = np.zeros(len(sets), np.bool_)
     for i in range(len(splits)):
-        is_leaf[splits[i, 0]] = False
+        is_inner[splits[i, 0]] = True
     for word in range(columns.shape[1]):
         sets[0] = ~np.uint64(0) >> np.uint64(max(0, 64 * word + 64 - len(margins)))
         for i in range(len(splits)):
             members, column = sets[splits[i, 0]], columns[splits[i, 1], word]
             sets[2 * i + 1], sets[2 * i + 2] = members & ~column, members & column
         for node in range(len(sets)):
-            members = sets[node] if is_leaf[node] else np.uint64(0)
+            members = np.uint64(0) if is_inner[node] else sets[node]
             while members:
                 rest = members & (members - np.uint64(1))
                 margins[64 * word + popcount((members ^ rest) - np.uint64(1))] += values[node]

@@ -6,6 +6,7 @@ Each value of the count then gets its majority label.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -23,7 +24,8 @@ def fit_count(circuit: Circuit, weights: Floats, rng: np.random.Generator) -> It
     residuals = weights * (examples.labels - weights @ examples.labels / weights.sum())
     columns = np.ascontiguousarray(examples.points.T)
     starts = _starting_points(examples.points, residuals, rng)
-    signs = max(starts, key=lambda start: _local_search(columns, weights, residuals, start))
+    penalty = 4 * (residuals**2).sum() / weights.sum()  # four times the variance of noise
+    signs = max(starts, key=partial(_local_search, columns, weights, residuals, penalty))
     signs *= 1 if signs.sum() >= 0 else -1
     literals = tuple((j, int(signs[j] > 0)) for j in np.flatnonzero(signs).tolist())
     counts = np.einsum("j,ji->i", signs, columns) + (signs < 0).sum()
@@ -54,33 +56,42 @@ def _starting_points(points: Bits, residuals: Floats, rng: np.random.Generator) 
 
 
 @compiled
-def _local_search(columns: Bits, weights: Floats, residuals: Floats, signs: Ints) -> float:
-    """Improve `signs` in place, one column at a time, and return the variance explained."""
+def _local_search(
+    columns: Bits, weights: Floats, residuals: Floats, penalty: float, signs: Ints
+) -> float:
+    """Improve `signs` in place, one column at a time.
+
+    Returns the variance that the count explains, less the `penalty` for each literal.
+    """
     n, rows = columns.shape
-    counts = np.full(rows, n + 3)  # shifted, so that no index is negative
+    counts = np.empty(rows, np.int64)
+    counts[:] = n + 3  # shifted, so that no index is negative
     sums = np.zeros((2, 2, 2 * n + 7))  # residuals and weights, by x_j and the count without it
+    literals, best = 0, -np.inf
     for j in range(n):
+        literals += abs(signs[j])
         for row in range(rows):
             counts[row] += signs[j] * columns[j, row]
-    noise, best = (residuals**2).sum() / weights.sum(), -np.inf
     for _ in range(MAX_PASSES):
         before = best
         for j in range(n):
-            low, high = counts.min() - 2, counts.max() + 3
+            low = high = counts[0]
+            for row in range(rows):
+                low, high = min(low, counts[row] - 2), max(high, counts[row] + 3)
             sums[:, :, low - 1 : high + 1] = 0
             for row in range(rows):
                 bit = columns[j, row]
                 counts[row] -= signs[j] * bit
                 sums[0, bit, counts[row]] += residuals[row]
                 sums[1, bit, counts[row]] += weights[row]
-            best, others = -np.inf, np.count_nonzero(signs) - abs(signs[j])
+            best, others = -np.inf, literals - abs(signs[j])
             for sign in (0, 1, -1):
-                explained = -4 * noise * (others + abs(sign))  # a penalty for each literal
+                explained = -penalty * (others + abs(sign))
                 for count in range(low, high):
                     residual = sums[0, 0, count] + sums[0, 1, count - sign]
                     explained += residual**2 / (sums[1, 0, count] + sums[1, 1, count - sign] + 1)
                 if explained > best:
-                    best, signs[j] = explained, sign
+                    best, signs[j], literals = explained, sign, others + abs(sign)
             for row in range(rows):
                 counts[row] += signs[j] * columns[j, row]
         if best <= before + 1e-6:

@@ -10,7 +10,7 @@ import numpy as np
 
 from polyreg.cube.bits import Floats, Ints, Words, table_indices
 from polyreg.cube.kernels.bitsets import bitset, column_bitsets
-from polyreg.cube.kernels.compiled import compiled, vectorised
+from polyreg.cube.kernels.compiled import vectorised
 from polyreg.cube.transforms import walsh_hadamard
 from polyreg.learners.auto.circuit import Circuit
 from polyreg.learners.auto.gates import And, Xor
@@ -93,7 +93,7 @@ def _best_gates(residuals: Floats, curvatures: Floats, penalties: Floats) -> tup
             for kind in range(5):
                 curvature, slot = curvature_sums[kind], kind // XOR
                 excess = abs(gradients[kind] - g * curvature / h) - penalties[a, b] / 2
-                gain = max(0, excess) ** 2 / (abs(curvature * (1 - curvature / h)) + 0.5)
+                gain = max(0.0, excess) ** 2 / (abs(curvature * (1 - curvature / h)) + 0.5)
                 if gain > gains[a, slot]:
                     gains[a, slot], choices[a, slot] = gain, 5 * b + kind
     return gains, choices
@@ -124,7 +124,6 @@ def heavy_triples(circuit: Circuit, weights: Floats, number: int) -> list[int]:
     return [circuit.parity_of(triple)[0] for triple in triples[best].tolist()]
 
 
-@compiled
 def best_triples(columns: Words, labels: Words) -> tuple[Ints, Ints]:
     """For each column a, find the later b < c whose XOR with a correlates most with the labels."""
     n, words = columns.shape
@@ -133,6 +132,5 @@ def best_triples(columns: Words, labels: Words) -> tuple[Ints, Ints]:
     for a in range(n - 2):
         pair_strengths, partners = best_partners(by_word, labels ^ columns[a], 64 * words, a + 1)
         b = pair_strengths.argmax()
-        strengths[a] = pair_strengths[b]
-        triples[a, 0], triples[a, 1], triples[a, 2] = a, b, partners[b]
+        strengths[a], triples[a] = pair_strengths[b], (a, b, partners[b])
     return strengths, triples

@@ -168,9 +168,13 @@ def _best_extensions(
     The residuals are first changed to those without the term that the new one would replace.
     """
     shape = len(parents), groups.codes.shape[1]
-    gains, literals = np.full(shape, -1e300), np.zeros(shape, np.int64)
-    sums, changed = np.empty((groups.first_bins[-1] + 1, 2)), derivatives.copy()
-    rows, total_curvature = np.empty(len(derivatives), np.int64), derivatives[:, 1].sum()
+    gains, literals = np.empty(shape), np.zeros(shape, np.int64)
+    gains[:] = -1e300
+    sums, changed = np.empty((groups.first_bins[-1] + 1, 2)), np.empty(derivatives.shape)
+    rows, total_curvature = np.empty(len(derivatives), np.int64), 0.0
+    for row in range(len(derivatives)):
+        changed[row, 1] = derivatives[row, 1]
+        total_curvature += derivatives[row, 1]
     for i in range(len(parents)):
         count, residual = 0, 0.0
         for row in range(len(derivatives)):
@@ -234,10 +238,10 @@ def _sweep(gram: Floats, linear: Floats, is_chosen: NDArray[np.bool_], j: int) -
     """
     pivot = gram[j, j]
     gram[j, j] = 1
-    row = gram[j] / pivot
+    row = np.empty(len(linear))
     linear[j] /= pivot
     for k in range(len(linear)):
-        gram[j, k] = row[k]
+        gram[j, k] = row[k] = gram[j, k] / pivot
     for i in range(len(linear)):
         if i != j:
             factor, gram[i, j] = gram[i, j], 0
