@@ -1,5 +1,7 @@
 """How the examples needed grow with n: as n^d for Algorithm 1, and as log n with a penalty."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -13,9 +15,9 @@ from polyreg.suite import learning
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import SIGNIFICANCE, Verdict, combine_verdicts
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.access import fit_arguments
+from polyreg.suite.learning.access import RandomExamples
 from polyreg.suite.learning.fitting import seeded
-from polyreg.suite.learning.least_examples import FEWEST, least_examples
+from polyreg.suite.learning.least_examples import MIN_SIZE, least_examples
 from polyreg.suite.learning.trials import Trial, error_bound, opt_metrics, trial_count
 from polyreg.suite.setting import Setting
 from polyreg.suite.streams import Streams
@@ -35,24 +37,29 @@ NOISES = {"random": "random noise", "boundary": "adversarial noise"}
 
 def check(config: Config) -> None:
     learning.check(config)
-    whole_number("max_m", config["max_m"], FEWEST)
+    whole_number("max_m", config["max_m"], MIN_SIZE)
 
 
 def run(config: Config) -> Metrics:
-    """Search as `m=least` does, but score every learner on the same few test points."""
+    """Use the search and the fits of `m=least`, but score every learner on the same test points.
+
+    The general runner would give some learners an exact error, and others an interval from many
+    more points, which is slower and can leave a trial undecided.
+    """
     setting, streams = Setting.of(config), Streams(config)
     problem, opt = setting.problem(config), setting.opt(config)
     points = setting.marginal.sample(TEST_POINTS, streams["test"])
     ones = problem.probability_of_one(points)
 
-    def trial(m: int) -> Trial:
-        learner = seeded(setting.learner, streams["learner"])
-        examples = problem.examples(m, streams["sample"])
-        learner.fit(*fit_arguments(learner, examples, streams["order"]))
-        return Trial(Estimate.exactly(float(np.abs(ones - learner.predict(points)).mean())))
+    def series(m: int) -> Iterator[Trial]:
+        access = RandomExamples(config, setting).with_size(m)
+        while True:
+            learner = seeded(setting.learner, streams["learner"])
+            access.fit(learner, problem, streams)
+            yield Trial(Estimate.exactly(float(np.abs(ones - learner.predict(points)).mean())))
 
     bound = error_bound(opt, 1, setting.epsilon)
-    m, trials = least_examples(trial, bound, trial_count(config), setting.delta, config["max_m"])
+    m, trials = least_examples(series, bound, trial_count(config), setting.delta, config["max_m"])
     return {"examples": m, "is_enough": float(bool(trials)), **opt_metrics(opt, bound)}
 
 

@@ -1,9 +1,10 @@
 """The two access models in which a learner can meet a problem: random examples, and queries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import ceil
 from time import perf_counter
 from typing import Any
@@ -25,10 +26,12 @@ from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.learning.fitting import checked_predict
 from polyreg.suite.learning.guarantees import Guarantee, guarantee
-from polyreg.suite.learning.least_examples import FEWEST, MOST, least_examples
-from polyreg.suite.learning.trials import Trial, run_trials, trial_count
+from polyreg.suite.learning.least_examples import MAX_SIZE, MIN_SIZE, least_examples
+from polyreg.suite.learning.trials import Trial, trial_count
 from polyreg.suite.setting import Setting
 from polyreg.suite.streams import Streams, stream
+
+Series = Callable[["Access"], Iterator[Trial]]  # starts an endless series of independent trials
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class RandomExamples:
         """The sample size. For `m=theory` it is the one in the learner's theorem."""
         m, learner = self.config["m"], self.setting.learner
         if m == "least":
-            return FEWEST  # where its search starts
+            return MIN_SIZE  # where its search starts
         if m == "theory" and (m := guarantee(learner, self.setting).examples) is None:
             raise InputError("m=theory: no theorem gives this learner a sample size; give a number")
         return whole_number("m", m, 1, getattr(learner, "max_examples", MAX_EXAMPLES))
@@ -63,36 +66,35 @@ class RandomExamples:
                 f"delta={setting.delta:g}"
             )
 
-    def run_trials(
-        self, trial: Callable[["Access"], Trial], bound: Estimate
-    ) -> tuple["Access", list[Trial]]:
-        """Run the trials, and return them with the access that they had. `m=least` searches."""
+    def run_trials(self, series: Series, bound: Estimate) -> tuple["Access", list[Trial]]:
+        """Return the trials to log, and the access that they had. `m=least` tries many sizes."""
+        count = trial_count(self.config)
         if self.config["m"] != "least":
-            return self, run_trials(self.config, lambda: trial(self))
-        limits = trial_count(self.config), self.setting.delta, self._most_examples()
-        m, trials = least_examples(lambda m: trial(self._with(m)), bound, *limits)
-        return self._with(m), trials
+            return self, list(islice(series(self), count))
+        delta, most = self.setting.delta, self._most_examples()
+        m, trials = least_examples(lambda m: series(self.with_size(m)), bound, count, delta, most)
+        return self.with_size(m), trials
 
     def memory(self) -> int:
         """Estimate the bytes that the sample and one fit take at their peak."""
         if self.config["m"] == "least":  # its search may go that far
-            return self._with(self._most_examples()).memory()
+            return self.with_size(self._most_examples()).memory()
         setting, learner = self.setting, self.setting.learner
         if not isinstance(learner, BitClassifier):
             return 9 * self.m * setting.n  # a byte and a float for each bit
         rows = min(self.m, setting.marginal.support_size or self.m)
         return 2 * rows * setting.n + learner.memory(setting.n, rows)
 
-    def _with(self, m: int) -> "RandomExamples":
+    def with_size(self, m: int) -> "RandomExamples":
         return replace(self, config={**self.config, "m": m})
 
     def _most_examples(self) -> int:
-        """Return the largest power of 2, up to MOST, that the learner and the memory allow."""
-        for exponent in range(MOST.bit_length() - 1, FEWEST.bit_length() - 1, -1):
+        """Return the largest power of 2, up to MAX_SIZE, that the learner and the memory allow."""
+        for exponent in range(MAX_SIZE.bit_length() - 1, MIN_SIZE.bit_length() - 1, -1):
             with suppress(InputError):
-                self._with(2**exponent).check()
+                self.with_size(2**exponent).check()
                 return int(2**exponent)
-        return FEWEST
+        return MIN_SIZE
 
     def problem_and_opt(self) -> tuple[Problem, Estimate]:
         return self.setting.problem(self.config), self.setting.opt(self.config)
@@ -138,10 +140,8 @@ class MembershipQueries:
     def memory(self) -> int:
         return 0
 
-    def run_trials(
-        self, trial: Callable[["Access"], Trial], bound: Estimate
-    ) -> tuple["Access", list[Trial]]:
-        return self, run_trials(self.config, lambda: trial(self))
+    def run_trials(self, series: Series, bound: Estimate) -> tuple["Access", list[Trial]]:
+        return self, list(islice(series(self), trial_count(self.config)))
 
     def problem_and_opt(self) -> tuple[Problem, Estimate]:
         """Fix each point's noisy label, so that answers repeat. This changes opt too."""

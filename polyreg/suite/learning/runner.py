@@ -1,11 +1,12 @@
 """The general runner: draw a problem, fit a learner, and measure its error beside the theory."""
 
+from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from polyreg.checks import whole_number
 from polyreg.learners.common.hypothesis import concept_of
 from polyreg.problems.adversaries import Adversary
-from polyreg.problems.examples import Examples
 from polyreg.problems.problem import Problem
 from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Needs, Result
@@ -46,34 +47,39 @@ def run(config: Config) -> Result:
     baseline_error = problem.baseline_error(streams["test"])
     promise = guarantee(setting.learner, setting)
     bound = error_bound(opt, promise.factor, _slack(setting.epsilon, promise.factor, problem))
-    # Only a fit that erred more than all later ones can be the worst of the last trials.
-    fits: list[tuple[Trial, Any, Examples | None]] = []
+    worst_fit: dict[str, Any] = {}  # of the last series, which is the one whose trials are logged
 
-    def trial(access: Access) -> Trial:
-        learner = seeded(setting.learner, streams["learner"])
-        examples, measurements = access.fit(learner, problem, streams)
-        concept = concept_of(learner) if problem.sums_over_few_bits else None
-        error = problem.true_error(concept or checked_predict(learner), streams["test"])
-        while fits and fits[-1][0].error.value <= error.value:
-            fits.pop()
-        fits.append((Trial(error, measurements), learner, examples))
-        return fits[-1][0]
+    def series(access: Access) -> Iterator[Trial]:
+        """Yield independent trials, and keep the learner and the examples of the worst."""
+        worst_error = -inf
+        while True:
+            learner = seeded(setting.learner, streams["learner"])
+            examples, measurements = access.fit(learner, problem, streams)
+            concept = concept_of(learner) if problem.sums_over_few_bits else None
+            error = problem.true_error(concept or checked_predict(learner), streams["test"])
+            if error.value >= worst_error:
+                worst_error = error.value
+                worst_fit.update(learner=learner, examples=examples)
+            yield Trial(error, measurements)
 
-    access, trials = access.run_trials(trial, bound)
-    of_the_problem = {**opt_metrics(opt, bound), "baseline_error": baseline_error}
+    access, trials = access.run_trials(series, bound)
     if not trials:  # with m=least, no sample size was enough
-        metrics = {**of_the_problem, "examples_lower": access.metrics()["examples"]}
+        metrics = {
+            **opt_metrics(opt, bound),
+            "baseline_error": baseline_error,
+            "examples_lower": access.metrics()["examples"],
+        }
         return Result(metrics, concept=problem.concept)
     was_cut_short = any(each.metrics.get("hit_work_limit") for each in trials)
     metrics = {
         **mean_metrics(trials),
+        **opt_metrics(opt, bound),
         **against_bound(trials, opt, bound),
         "premises_met": float(access.satisfies(promise) and not was_cut_short),
-        **of_the_problem,
+        "baseline_error": baseline_error,
         **access.metrics(),
     }
-    _, learner, examples = next(fit for fit in fits if any(fit[0] is each for each in trials))
-    return Result(metrics, concept=problem.concept, examples=examples, learner=learner)
+    return Result(metrics, concept=problem.concept, **worst_fit)
 
 
 def _slack(epsilon: float, factor: int, problem: Problem) -> float:

@@ -85,8 +85,8 @@ def opt_metrics(opt: Estimate, bound: Estimate) -> dict[str, float]:
 
 
 def against_bound(trials: Sequence[Trial], opt: Estimate, bound: Estimate) -> dict[str, float]:
-    """Count the failures against the bound, and give opt's metrics."""
-    metrics = {**opt_metrics(opt, bound), **count_failures(trials, bound)}
+    """Count the failures against the bound, and give the excess error if opt is exact."""
+    metrics = count_failures(trials, bound)
     if opt.is_exact:
         metrics["excess_error"] = fmean(trial.error.value for trial in trials) - opt.value
     if not metrics["undecided"]:

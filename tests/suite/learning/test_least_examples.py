@@ -11,8 +11,12 @@ from polyreg.suite.sweeping import compose
 BOUND = Estimate.exactly(0.5)
 
 
-def search(fails, count=20, most=10**6):
-    return least_examples(lambda m: Trial(Estimate.exactly(fails(m))), BOUND, count, 0.05, most)
+def search(error, count=20, most=10**6, bound=BOUND):
+    def series(m):
+        while True:
+            yield Trial(Estimate.exactly(error(m)))
+
+    return least_examples(series, bound, count, 0.05, most)
 
 
 @pytest.mark.parametrize("needed", [1, 16, 17, 100, 4096, 4097, 999_999])
@@ -28,10 +32,9 @@ def test_no_size_is_enough():
 
 @pytest.mark.parametrize(("failing_below", "too_few"), [(100, 64), (0, 0)])
 def test_undecided_trials_do_not_show_a_size_to_be_too_small(failing_below, too_few):
-    def trial(m):
-        return Trial(Estimate.exactly(0.5 if m < failing_below else 0.2))
-
-    assert least_examples(trial, Estimate(0.4, 0.1, 0.4), 20, 0.05, 1000) == (too_few, [])
+    bracket = Estimate(0.4, 0.1, 0.4)
+    found = search(lambda m: 0.5 if m < failing_below else 0.2, most=1000, bound=bracket)
+    assert found == (too_few, [])
 
 
 def test_a_lucky_batch_is_not_the_answer():
