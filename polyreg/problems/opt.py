@@ -14,6 +14,7 @@ Failing that, the class's search runs on the whole distribution, if its support 
 If it cannot, opt is only bracketed, though the two ends may meet.
 """
 
+from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -115,7 +116,8 @@ def _bracket_planted(
 
 def _search_examples(problem: Problem, rng: np.random.Generator, budget: Budget) -> Estimate:
     """Bracket opt between the Bayes error, if known, and the true error of a fitted concept."""
-    examples = problem.examples(min(SEARCHED_EXAMPLES, 2**27 // problem.n), rng)
+    honest = replace(problem, outliers=None)  # opt is measured without them
+    examples = honest.examples(min(SEARCHED_EXAMPLES, 2**27 // problem.n), rng)
     found = problem.concept_class.search(Sample.of(examples.X, examples.y), budget)
     error = problem.true_error(found.concept, rng)
     bayes_error = (problem.flips.mass or 0.0) if problem.flips.at_most_half else 0.0

@@ -38,7 +38,8 @@ def with_persistent_noise(problem: Problem, rng: np.random.Generator) -> Problem
     """
     if problem.flips.mass == 0:
         return problem
-    return replace(problem, flips=Flips(persistent_flips(problem.flips.rate_at, problem.n, rng)))
+    flips = Flips(persistent_flips(problem.flips.rate_at, problem.n, rng))
+    return replace(problem, flips=flips, known_opt=None)
 
 
 def _mix(words: Words) -> Words:

@@ -122,3 +122,9 @@ def test_so_does_one_that_writes_into_the_marginal():
 def test_a_wrong_answer_from_a_noise_model_is_named(methods, cause):
     with pytest.raises(InputError, match=cause):
         noisy(Product(4), **methods).examples(100, np.random.default_rng(0))
+
+
+def test_outliers_do_not_mislead_the_search_for_opt():
+    outliers = Outliers(0.5, Product(40), lambda X: 1 - X[:, 0])
+    problem = Problem(Juntas(1), lambda X: X[:, 0], Product(40), is_member=False, outliers=outliers)
+    assert compute_opt(problem, np.random.default_rng(0)).value == 0

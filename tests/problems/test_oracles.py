@@ -5,9 +5,10 @@ from polyreg import DecisionTrees, InputError, Oracle
 from polyreg.cube.bits import all_points, random_points, random_words, unpack
 from polyreg.problems.marginals import Product
 from polyreg.problems.noise import MassartNoise
+from polyreg.problems.opt import compute_opt
 from polyreg.problems.oracles import BATCH_BYTES
 from polyreg.problems.persistent_noise import persistent_flips, with_persistent_noise
-from polyreg.problems.problem import Problem
+from polyreg.problems.problem import Flips, Problem
 
 
 def test_batches_are_bounded_and_counted():
@@ -77,3 +78,11 @@ def test_a_problem_with_persistent_noise_has_one_label_a_point_and_claims_no_opt
     assert problem.population.bayes_error == 0
     assert problem.flips.mass is None and not problem.flips.at_most_half
     assert problem.true_error(clean.concept, rng).value == pytest.approx(flips.mass, abs=0.015)
+
+
+def test_persistent_noise_drops_an_opt_that_was_proved_for_fresh_noise():
+    rng = np.random.default_rng(0)
+    flips = Flips(lambda X: 0.3, mass=0.3, at_most_half=True)
+    fresh = Problem(DecisionTrees(3), lambda X: X[:, 0], Product(3), flips, known_opt=0.3)
+    # The label is now a function of 3 bits, and each of those has a tree of depth 3.
+    assert compute_opt(with_persistent_noise(fresh, rng), rng).high == 0
