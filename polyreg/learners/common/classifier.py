@@ -1,6 +1,8 @@
 """The scikit-learn interface, written once for all learners from examples."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -101,13 +103,9 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         points = coding.bits(X)
         if len(labels) != len(points):
             raise InputError(f"X has {len(points)} rows but y has {len(labels)} labels")
-        earlier = dict(vars(self))
-        try:
+        with restored_on_failure(self):
             self.classes_, self.coding_ = classes, coding
             self._fit_rows(points, labels, sample_weight)
-        except BaseException:
-            self.__dict__ = earlier  # a failed fit leaves the previous one intact
-            raise
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -176,3 +174,14 @@ class BitClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         tags.input_tags.sparse = True
         tags.classifier_tags.multi_class = False
         return tags
+
+
+@contextmanager
+def restored_on_failure(learner: object) -> Iterator[None]:
+    """Put a learner's attributes back if a fit fails, so that the previous fit stays intact."""
+    earlier = dict(vars(learner))
+    try:
+        yield
+    except BaseException:
+        learner.__dict__ = earlier
+        raise

@@ -121,3 +121,12 @@ def test_every_bad_parameter_is_named_before_any_query(kind):
     for name in kind().get_params():
         with pytest.raises(InputError, match=name):
             kind(**{name: -1}).fit_oracle(pytest.fail, 10)
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+def test_a_failed_fit_leaves_the_previous_one(kind):
+    learner = kind(random_state=0).fit_oracle(lambda X: X[:, 0] & X[:, 1], n=4)
+    before = learner.measurements()
+    with pytest.raises(ZeroDivisionError):
+        learner.fit_oracle(lambda X: 1 / 0, n=5)
+    assert learner.measurements() == before

@@ -14,6 +14,7 @@ from polyreg.cube.bits import Bits, Floats, Words, as_bits, pack
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.randomness import RandomState, generator
 from polyreg.errors import InputError
+from polyreg.learners.common.classifier import restored_on_failure
 from polyreg.learners.common.hypothesis import thresholded
 from polyreg.learners.queries.common.signals import coefficients_of, evaluate
 from polyreg.learners.thresholds import margins
@@ -45,7 +46,7 @@ class QueryLearner(BaseEstimator, ABC):  # type: ignore[misc]
 
     @abstractmethod
     def _fit(self, oracle: Oracle, rng: np.random.Generator) -> None:
-        """Learn the function. Set attributes only after the last query, since f may raise."""
+        """Learn the function, and store the hypothesis."""
 
     @abstractmethod
     def _labels(self, points: Bits) -> Bits:
@@ -76,7 +77,8 @@ class QueryLearner(BaseEstimator, ABC):  # type: ignore[misc]
         """
         oracle = Oracle(f, n)
         self.check(oracle.n)
-        self._fit(oracle, generator(self.random_state))
+        with restored_on_failure(self):
+            self._fit(oracle, generator(self.random_state))
         self.n_features_in_ = oracle.n
         self.queries_, self.examples_ = oracle.queries, oracle.examples
         return self
