@@ -100,7 +100,8 @@ def judge(runs: pd.DataFrame) -> Finding:
             f"{power.low:.2f} and {power.high:.2f})."
         )
         ends.append(_at_greatest_n(own))
-    if ends and len(boosting := runs[runs.learner == "boosting"]):
+    boosting = runs[runs.learner == "boosting"]
+    if ends and len(boosting) and boosting.is_enough.all():
         ends.append(_at_greatest_n(boosting))
     headline = (
         "A penalty on the coefficients saves examples. For trees of depth 2 and DNFs of two short "

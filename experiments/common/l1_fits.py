@@ -104,8 +104,15 @@ def samples_enough_thresholds(setting: Setting) -> bool:
     return bool(learner.threshold == "sampled" and learner.draws >= needed)
 
 
+def sample_size(config: Config, setting: Setting) -> int:
+    """Return the config's m as a number."""
+    if config["m"] == "least":
+        raise InputError("m=least: this claim does not search for a sample size; give a number")
+    return RandomExamples(config, setting).m
+
+
 def check(config: Config) -> None:
-    l1_setting(config)
+    sample_size(config, l1_setting(config))
     learning.check(config)
 
 
@@ -136,7 +143,7 @@ def draw_and_fit(problem: Problem, learner: Any, m: int, streams: Streams) -> Fi
 def worst_sample(config: Config, measure: Callable[[Fit, float], Metrics], by: str) -> Metrics:
     """Call `measure(fit, mu)` in each trial, and return the metrics whose `by` is the highest."""
     setting, streams = l1_setting(config), Streams(config)
-    problem, m = setting.problem(config), RandomExamples(config, setting).m
+    problem, m = setting.problem(config), sample_size(config, setting)
     best = _best_concept(problem, opt_time_limit(config))
 
     def trial() -> Metrics:

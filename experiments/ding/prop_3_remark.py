@@ -16,7 +16,6 @@ from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import Verdict, holds_if_all
 from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
-from polyreg.suite.learning.access import RandomExamples
 from polyreg.suite.learning.trials import Trial, mean_metrics, run_trials
 from polyreg.suite.streams import Streams
 
@@ -27,6 +26,7 @@ from ..common.l1_fits import (
     fit_merged,
     mean_distance,
     regression_setting,
+    sample_size,
     samples_enough_thresholds,
 )
 
@@ -34,7 +34,7 @@ BOXED, SQUARES = PROGRAMS[True], "least squares"
 
 
 def check(config: Config) -> None:
-    regression_setting(config)
+    sample_size(config, regression_setting(config))
     learning.check(config)
 
 
@@ -42,7 +42,7 @@ def run(config: Config) -> Metrics:
     """Test the remark on the class that holds only the planted concept."""
     setting, streams = regression_setting(config), Streams(config)
     problem, learner, epsilon = setting.problem(config), setting.learner, setting.epsilon
-    m, is_boxed = RandomExamples(config, setting).m, getattr(learner, "box", False)
+    m, is_boxed = sample_size(config, setting), getattr(learner, "box", False)
 
     def trial() -> Trial:
         fit = draw_and_fit(problem, learner, m, streams)

@@ -32,6 +32,12 @@ def test_the_verdict_follows_the_power(arguments, verdict):
     assert judge(runs_with(*arguments)).verdict == verdict
 
 
+@pytest.mark.parametrize("is_enough", [0, 1])
+def test_the_headline_does_not_call_a_size_enough_at_which_the_search_gave_up(is_enough):
+    runs = pd.concat([runs_with("sparse", 0.2), runs_with("boosting", 1, is_enough)])
+    assert ("384 to 6,400 for gradient boosting" in judge(runs).headline) == is_enough
+
+
 def test_it_runs_and_its_controls_are_refuted(reproduce, control_verdicts):
     runs, _ = reproduce("beyond/sparse", "n=8,12")
     assert runs.is_enough.all()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from polyreg.experiments.common.l1_fits import check, draw_and_fit, l1_setting
+from polyreg.experiments.ding import prop_3, prop_3_remark, prop_4
 
 from polyreg.errors import InputError
 from polyreg.suite.learning.trials import run_trials
@@ -41,3 +42,10 @@ def test_another_learner_is_refused():
     config = compose([]) | {"learner": {"_target_": "sklearn.dummy.DummyClassifier"}}
     with pytest.raises(InputError, match="L1 regression"):
         check(config)
+
+
+@pytest.mark.parametrize("claim", [prop_3, prop_3_remark, prop_4])
+def test_a_search_for_the_sample_size_is_refused(claim):
+    name = claim.__name__.rpartition(".")[2]
+    with pytest.raises(InputError, match="m=least: this claim"):
+        claim.check(compose([f"experiment=ding/{name}", "m=least", "trials=100"]))
