@@ -29,11 +29,8 @@ def check(config: Config) -> None:
 
 def run(config: Config) -> Metrics:
     setting = regression_setting(config)
-    population, opt, learner = (
-        setting.problem(config).population,
-        setting.opt(config),
-        setting.learner,
-    )
+    population, learner = setting.problem(config).population, setting.learner
+    opt = setting.opt(config)
     assert population is not None
     fit_merged(learner, population)
     is_l1 = isinstance(learner, L1PolynomialClassifier)

@@ -12,11 +12,6 @@ def worst_excess_error(runs: pd.DataFrame) -> pd.Series:
     return (runs.worst_true_error - runs.opt_lower).round(9)
 
 
-def aims_at_opt(runs: pd.DataFrame) -> pd.Series:
-    """Mark the runs whose bound is opt + epsilon. With t = 1/2 it is 2 opt + epsilon."""
-    return runs["learner.threshold"] != "half"
-
-
 def problem_family(runs: pd.DataFrame) -> pd.Series:
     return (runs.marginal == "ring").map({True: "rings", False: "noisy polynomials"})
 

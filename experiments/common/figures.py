@@ -1,21 +1,14 @@
 """The labels and marks that several claims' figures share."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib.axes import Axes
 
-from polyreg.plotting.style import COLOURS, series_style
+from polyreg.plotting.style import COLOURS
 from polyreg.suite.claims.verdicts import failure_rates
 
 CLASSES = {"polynomial": "Boolean polynomials", "dnf": "DNF formulas", "tree": "Decision trees"}
 LEARNERS = {"half_t": "t = 1/2", "sampled_t": "sampled t", "best_t": "best t, no box"}
 PROGRAMS = {True: "boxed (Algorithm 1)", False: "no box"}
-
-
-def plot_against_opt(axes: Axes, runs: pd.DataFrame, series: int, **style: Any) -> None:
-    """Draw a dot for each run: its true error against its opt."""
-    axes.plot(runs.opt_upper, runs.true_error, ls="", **series_style(series), **style)
 
 
 def plot_failure_rates(axes: Axes, runs: pd.DataFrame, x: str, label: str) -> None:

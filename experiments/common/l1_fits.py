@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from polyreg.concepts.base import Hypothesis
-from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Floats
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
@@ -22,7 +21,7 @@ from polyreg.learners.least_squares import LeastSquaresClassifier
 from polyreg.learners.thresholds import threshold_errors
 from polyreg.problems.problem import Problem
 from polyreg.search.budget import Budget
-from polyreg.solvers.l1 import ACCURACY, solve_l1
+from polyreg.solvers.l1 import ACCURACY
 from polyreg.suite import learning
 from polyreg.suite.draws import opt_time_limit
 from polyreg.suite.job import Config, Metrics
@@ -122,10 +121,9 @@ def fit_merged(learner: BitClassifier, sample: Sample) -> None:
     learner.fit(X, y, np.append(sample.zeros, sample.ones))
 
 
-def mean_distance(concept: Hypothesis, sample: Sample, basis: Basis) -> float:
-    """Return the least mean of |p - concept|, by L1 regression on the concept's own labels."""
-    clean = Sample.of(sample.points, concept(sample.points), sample.zeros + sample.ones)
-    return solve_l1(clean, basis, box=False).objective
+def relabel(sample: Sample, concept: Hypothesis) -> Sample:
+    """Keep the sample's points and their masses, and give them the concept's labels."""
+    return Sample.of(sample.points, concept(sample.points), sample.zeros + sample.ones)
 
 
 def draw_and_fit(problem: Problem, learner: Any, m: int, streams: Streams) -> Fit:
@@ -144,7 +142,7 @@ def worst_sample(config: Config, measure: Callable[[Fit, float], Metrics], by: s
     """Call `measure(fit, mu)` in each trial, and return the metrics whose `by` is the highest."""
     setting, streams = l1_setting(config), Streams(config)
     problem, m = setting.problem(config), sample_size(config, setting)
-    best = _best_concept(problem, opt_time_limit(config))
+    best = best_concept(problem, opt_time_limit(config))
 
     def trial() -> Metrics:
         fit = draw_and_fit(problem, setting.learner, m, streams)
@@ -155,9 +153,9 @@ def worst_sample(config: Config, measure: Callable[[Fit, float], Metrics], by: s
     return {**worst, "premises_met": float(basis_holds_class(setting)), "examples": m}
 
 
-def _best_concept(problem: Problem, time_limit: float | None) -> Hypothesis:
+def best_concept(problem: Problem, time_limit: float | None) -> Hypothesis:
     """Find the paper's f. Its proofs hold for any concept, so a search cut short does no harm."""
-    if problem.is_member and problem.flips.at_most_half:
+    if problem.is_member and (problem.flips.at_most_half or problem.known_opt is not None):
         return problem.concept
     if problem.population is None:
         raise InputError("the best concept can be found only if all inputs can be enumerated")

@@ -41,13 +41,13 @@ def _headline(runs: pd.DataFrame) -> str | None:
     return (
         f"L1 regression kept Proposition 10's bounds in {(runs.trials - runs.failures).sum():,.0f} "
         f"of {runs.trials.sum():,.0f} trials, each with at least {runs.examples.min():,.0f} "
-        f"examples.{_on_unseen_points(runs)} The two bounds really differ: on the ring, t = 1/2 "
+        f"examples.{_describe_unseen(runs)} The two bounds really differ: on the ring, t = 1/2 "
         f"errs {(half.true_error / half.opt_upper).mean():.2f} opt, while the worst error of a "
         f"sampled t is {sampled.worst_true_error.max():.2g}."
     )
 
 
-def _on_unseen_points(runs: pd.DataFrame) -> str:
+def _describe_unseen(runs: pd.DataFrame) -> str:
     if (unseen := runs[_has_unseen_points(runs)]).empty:
         return ""
     return (

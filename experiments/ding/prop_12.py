@@ -65,17 +65,19 @@ def worst_inputs(terms: int, width: int, shared: int, term_degree: int) -> Bits:
     input each term is true, or is false with its polynomial at the least or greatest value left.
     """
     own, values = width - shared, and_values(width, term_degree)
+    # Entry k is the rank of a term's value at k false literals. Ranks compare faster than values.
     ranks = np.argsort(sorted(range(width + 1), key=values.__getitem__))
     false_shared_for: dict[tuple[int, ...], int] = {}  # by the extreme numbers of false literals
     for false_shared in range(shared + 1):
         false = np.arange(max(1, false_shared), false_shared + own + 1)
         extremes = false[ranks[false].argmin()], false[ranks[false].argmax()]
         false_shared_for[extremes if false_shared else (0, *extremes)] = false_shared
-    points = [
-        np.append(np.arange(shared) >= k, np.arange(own) + k >= np.c_[list(counts)])
-        for extremes, k in false_shared_for.items()
-        for counts in combinations_with_replacement(extremes, terms)
-    ]
+    points = []
+    for choices, false_shared in false_shared_for.items():
+        shared_bits = np.arange(shared) >= false_shared
+        for counts in combinations_with_replacement(choices, terms):  # one for each term
+            own_bits = np.arange(own) >= np.array(counts)[:, None] - false_shared
+            points.append(np.append(shared_bits, own_bits))
     return np.array(points, np.uint8)
 
 

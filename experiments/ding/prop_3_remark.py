@@ -11,6 +11,7 @@ from polyreg.learners.least_squares import LeastSquaresClassifier
 from polyreg.plotting.curves import plot_curves, plot_hline, set_log_scale
 from polyreg.plotting.style import make_panels, with_legend
 from polyreg.search.budget import Budget
+from polyreg.solvers.l1 import solve_l1
 from polyreg.suite import learning
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import Verdict, holds_if_all
@@ -24,8 +25,8 @@ from ..common.figures import PROGRAMS
 from ..common.l1_fits import (
     draw_and_fit,
     fit_merged,
-    mean_distance,
     regression_setting,
+    relabel,
     sample_size,
     samples_enough_thresholds,
 )
@@ -73,10 +74,10 @@ def _distances(
     concept: Hypothesis, sample: Sample, degree: int, budget: Budget
 ) -> dict[str, float]:
     """Measure the statement's A, A₂ and B: how far the concept is from polynomials of a degree."""
-    clean = Sample.of(sample.points, concept(sample.points), sample.zeros + sample.ones)
+    clean = relabel(sample, concept)
     fit_merged(squares := LeastSquaresClassifier(degree), clean)
     return {
-        "distance": mean_distance(concept, sample, Basis.up_to(sample.n, degree)),
+        "distance": solve_l1(clean, Basis.up_to(sample.n, degree), box=False).objective,
         "l2_distance": squares.objective_**0.5,
         "boolean_distance": BooleanPolynomials(degree).optimum_on(clean, budget).upper,
     }

@@ -67,11 +67,11 @@ def judge(runs: pd.DataFrame) -> Finding:
         verdicts.append(verdict)
         sentences.append(f"The other runs fit samples. {summary}")
     verdict = combine_verdicts(verdicts)
-    headline = _on_growth(exact) if verdict == Verdict.HOLDS else None
+    headline = _describe_growth(exact) if verdict == Verdict.HOLDS else None
     return Finding(verdict, " ".join(filter(None, [*sentences, headline])), headline=headline)
 
 
-def _on_growth(exact: pd.DataFrame) -> str | None:
+def _describe_growth(exact: pd.DataFrame) -> str | None:
     if len(degrees := _needed_degrees(exact)) < 2:
         return None
     exponent = np.polyfit(np.log(degrees.n), np.log(degrees.needed), 1)[0]

@@ -13,15 +13,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polyreg.concepts.base import Hypothesis
 from polyreg.cube.basis import Basis, count_monomials
-from polyreg.cube.sample import Sample
 from polyreg.errors import InputError
 from polyreg.learners.l1_polynomial import L1PolynomialClassifier
 from polyreg.plotting.curves import plot_bound, plot_curve, set_log_scale
 from polyreg.plotting.style import make_panels, series_style
-from polyreg.problems.problem import Problem
-from polyreg.search.budget import Budget
 from polyreg.solvers.l1 import solve_l1
 from polyreg.suite import learning
 from polyreg.suite.claims.claim import Claim, Finding, premises_met
@@ -32,6 +28,7 @@ from polyreg.suite.setting import Setting
 from polyreg.theory.ding import agnostic_examples
 
 from ..common.columns import worst_excess_error
+from ..common.l1_fits import best_concept, relabel
 
 RANDOM, DUAL, RARE = "random halfspaces", "a conjunction's dual distribution", "a rare input"
 
@@ -50,11 +47,8 @@ def run(config: Config) -> Metrics:
     setting = Setting.of(config)
     problem, learner, epsilon = setting.problem(config), setting.learner, setting.epsilon
     assert problem.population is not None
-    points, masses = problem.population.points, problem.population.zeros + problem.population.ones
-    best = _best_concept(problem, opt_time_limit(config))
-    nearest = solve_l1(
-        Sample.of(points, best(points), masses), Basis.up_to(setting.n, learner.degree), box=False
-    )
+    clean = relabel(problem.population, best_concept(problem, opt_time_limit(config)))
+    nearest = solve_l1(clean, Basis.up_to(setting.n, learner.degree), box=False)
     allowance = epsilon + nearest.objective
     metrics = learning.run({**_with_sample_size(config, setting), "epsilon": allowance})
 
@@ -73,14 +67,6 @@ def _theory_examples(setting: Setting) -> int:
 def _with_sample_size(config: Config, setting: Setting) -> Config:
     """Replace `m=theory` by a number, so that rival learners get the same sample."""
     return {**config, "m": _theory_examples(setting) if config["m"] == "theory" else config["m"]}
-
-
-def _best_concept(problem: Problem, time_limit: float | None) -> Hypothesis:
-    is_proved = problem.flips.at_most_half or problem.known_opt is not None
-    if problem.is_member and is_proved:
-        return problem.concept
-    assert problem.population is not None
-    return problem.concept_class.optimum_on(problem.population, Budget(time_limit)).concept
 
 
 def _is_theorems_learner(learner: object) -> bool:

@@ -127,7 +127,7 @@ def _error_changes(sample: Sample) -> Floats:
 def judge(runs: pd.DataFrame) -> Finding:
     uniform, summary = judge_failure_rate(runs, "some function of F is off by ε")
     fitted, _ = judge_failure_rate(runs.assign(failures=runs.claim_7_failures), "Claim 7 does")
-    slack = runs.asked / _enough(runs)
+    slack = runs.asked / _examples_needed(runs)
     summary += (
         f" Claim 7's conclusion failed in {runs.claim_7_failures.sum():,.0f} trials. V ranged from "
         f"{runs.vc_dimension.min():,.0f} to {runs.vc_dimension.max():,.0f}, and the theorem asks "
@@ -136,7 +136,7 @@ def judge(runs: pd.DataFrame) -> Finding:
     return Finding(combine_verdicts([uniform, fitted]), summary)
 
 
-def _enough(runs: pd.DataFrame) -> pd.Series:
+def _examples_needed(runs: pd.DataFrame) -> pd.Series:
     """Estimate the m at which the greatest deviation is epsilon. It shrinks as 1/sqrt(m)."""
     return runs.examples * (runs.supremum / runs.epsilon) ** 2
 
@@ -145,7 +145,7 @@ def table(runs: pd.DataFrame) -> pd.DataFrame:
     judged = runs[premises_met(runs)]
     names = {"n": "n", "vc_dimension": "V", "epsilon": "ε", "asked": "m of Theorem 6"}
     names |= {"supremum": "greatest deviation", "enough": "m that is enough, estimated"}
-    return with_headings(judged.assign(enough=_enough(judged).round()), names)
+    return with_headings(judged.assign(enough=_examples_needed(judged).round()), names)
 
 
 def figure(runs: pd.DataFrame) -> Figure:

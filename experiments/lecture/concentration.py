@@ -7,6 +7,7 @@ import numpy as np
 
 from polyreg.cube.basis import Monomial
 from polyreg.cube.bits import Bits, Floats, Ints, all_points
+from polyreg.learners.queries.common.signals import sets_of_rows
 from polyreg.theory.fourier import spectrum, weight_by_level
 
 
@@ -28,4 +29,4 @@ def heaviest_sets(table: Bits, allowed: float) -> tuple[list[Monomial], float]:
     tails = 1 - np.cumsum(weights[order])
     last = int(np.argmax(tails <= allowed))
     members = all_points(len(table).bit_length() - 1)[order[: last + 1]]
-    return [tuple(np.flatnonzero(row).tolist()) for row in members], float(tails[last])
+    return sets_of_rows(members), float(tails[last])

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from polyreg.concepts.trees import Tree
 from polyreg.errors import InputError
 from polyreg.plotting.style import make_panels, with_legend
-from polyreg.suite.claims.claim import Claim, Finding
+from polyreg.suite.claims.claim import Claim, Finding, premises_met
 from polyreg.suite.claims.verdicts import judge_failure_rate
 from polyreg.suite.job import Config, Metrics
 from polyreg.suite.setting import clean_problem
@@ -40,7 +40,7 @@ def table(runs: pd.DataFrame) -> pd.DataFrame:
         "examples": ("examples", "max"),
         "worst error": ("worst_true_error", "max"),
     }
-    return runs[runs.premises_met == 1].groupby("concept").agg(**columns).reset_index()
+    return runs[premises_met(runs)].groupby("concept").agg(**columns).reset_index()
 
 
 def figure(runs: pd.DataFrame) -> Figure:

@@ -106,12 +106,12 @@ def compare(config: Config, **parts: tuple[ArrayLike, ArrayLike, ArrayLike]) -> 
             "violations": int((~(measures <= bounds + ROUNDING)).sum()),
         }
         shown = bounds <= ceilings
-        for name, value in (counts | _nearest(measures[shown], bounds[shown])).items():
+        for name, value in (counts | _tightest_cases(measures[shown], bounds[shown])).items():
             metrics[f"{part}.{name}"] = float(value)
     return metrics
 
 
-def _nearest(measures: Floats, bounds: Floats) -> dict[str, float]:
+def _tightest_cases(measures: Floats, bounds: Floats) -> dict[str, float]:
     """Pick the case that is nearest to its bound, in each slice of the bounds' range."""
     ratios = (measures / np.maximum(bounds, ROUNDING)).round(9)
     slices = np.ceil(SLICES * bounds / bounds.max(initial=ROUNDING)).clip(1, SLICES)

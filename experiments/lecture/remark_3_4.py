@@ -83,8 +83,8 @@ def run(config: Config) -> Metrics:
         one = learning.run({**config, "seed": int(rng.integers(2**32)), "trials": 1})
         metrics = {name: one[name] for name in ("guess", "examples", "premises_met")}
         metrics["overhead"] = one["work"] / informed_work
-        is_too_dear = one["guess"] >= 2 * size or metrics["overhead"] >= MAX_OVERHEAD
-        return Trial(Estimate.exactly(one["true_error"]), metrics, broke_a_promise=is_too_dear)
+        over_limit = one["guess"] >= 2 * size or metrics["overhead"] >= MAX_OVERHEAD
+        return Trial(Estimate.exactly(one["true_error"]), metrics, broke_a_promise=over_limit)
 
     trials = run_trials(config, trial)
     return {

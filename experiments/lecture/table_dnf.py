@@ -9,6 +9,7 @@ from polyreg.plotting.style import make_panels, with_legend
 from polyreg.suite.claims.claim import Claim, Finding
 from polyreg.suite.claims.verdicts import combine_verdicts
 
+from ..common.columns import with_columns
 from .mansour_bound import draw_set_counts, judge_set_counts
 from .table import cost_table, draw_costs, judge_costs
 
@@ -22,7 +23,7 @@ class PartlyWideDNFs(DNFs):
 
 
 def _fits(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs[runs.reindex(columns=["cost"]).cost.notna()]
+    return runs[with_columns(runs, "cost").cost.notna()]
 
 
 def _counts(runs: pd.DataFrame) -> pd.DataFrame:

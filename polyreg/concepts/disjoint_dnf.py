@@ -10,6 +10,7 @@ import numpy as np
 
 from polyreg.checks import whole_number
 from polyreg.concepts.base import ConceptClass
+from polyreg.concepts.conversions import tree_to_dnf
 from polyreg.concepts.dnf import DNF
 from polyreg.concepts.trees import MAX_DEPTH, DecisionTrees
 
@@ -38,8 +39,7 @@ class DisjointDNFs(ConceptClass):
         object.__setattr__(self, "width", whole_number("width", self.width, 1, MAX_DEPTH))
 
     def sample(self, n: int, rng: np.random.Generator) -> DNF:
-        paths = DecisionTrees(self.width).sample(n, rng).paths()
-        return DNF(tuple(tuple(sorted(path)) for path, label in paths if label))
+        return tree_to_dnf(DecisionTrees(self.width).sample(n, rng))
 
     def max_degree(self, n: int) -> int:
         return min(n, self.width)

@@ -103,6 +103,7 @@ class FourierClassifier(PolynomialClassifier):
         if lone_label is not None:
             polynomial = Polynomial.constant(basis, lone_label)
         self.polynomial_ = FittedPolynomial(polynomial, self.coding_)
+        # Unlike -x, 0.0 - x never gives -0.0, which would show in `coefficients_`.
         self._estimates = estimates if self._has_signed_labels(lone_label == 1) else 0.0 - estimates
         self.__dict__.pop("coefficients_", None)  # cached from an earlier fit
 

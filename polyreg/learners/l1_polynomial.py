@@ -131,7 +131,7 @@ class L1PolynomialClassifier(PolynomialClassifier):
 
     @property
     def max_examples(self) -> int:
-        """The theorem needs an exact split, which limits the number of examples."""
+        """The most examples that a run may draw. "theory" takes fewer, as it must split them."""
         return MAX_SPLIT if self.penalty == "theory" else MAX_EXAMPLES
 
     @property
@@ -180,7 +180,7 @@ class L1PolynomialClassifier(PolynomialClassifier):
         self.threshold_ = self._choose_threshold(values, sample, first_label=int(labels[0]))
 
     def _choose_penalty_and_solve(self, rows: WeightedRows) -> tuple[Floats, Sample]:
-        """Fit p. Return its values on the sample that is to choose the threshold, and that."""
+        """Fit p. Return its values on a sample for choosing the threshold, with that sample."""
         sample, m = rows.sample(), rows.examples
         basis = self.penalised_basis(sample.n, len(sample))
         rng = generator(0 if self.random_state is None else self.random_state)

@@ -79,10 +79,10 @@ def _search(problem: Problem, whole: Sample, planted: ArrayLike, budget: Budget)
             planted_error = whole.error(planted)
             budget.spend(MIN_STEP_COST + evaluation_cost(whole))
         found = problem.concept_class.search(whole, budget, planted_error)
-    return _tightened(problem, whole, found.lower, min(found.upper, planted_error), budget)
+    return _with_lp_bound(problem, whole, found.lower, min(found.upper, planted_error), budget)
 
 
-def _tightened(
+def _with_lp_bound(
     problem: Problem, whole: Sample, lower: float, upper: float, budget: Budget
 ) -> Estimate:
     """Raise the lower end of a bracket to the LP's bound on `whole`, if the budget allows."""
@@ -90,10 +90,10 @@ def _tightened(
     can_improve = upper - lower > EXACT and degree < whole.n
     if can_improve and (fit := solve_relaxation(whole, degree, budget)):
         lower = max(lower, fit.lower_bound)
-    return _between(lower, upper)
+    return _bracket(lower, upper)
 
 
-def _between(lower: float, upper: float) -> Estimate:
+def _bracket(lower: float, upper: float) -> Estimate:
     return Estimate.exactly(upper) if upper - lower <= EXACT else Estimate(upper, lower, upper)
 
 
@@ -106,10 +106,10 @@ def _bracket_planted(
         whole = label.distribution
         lower, upper = max(lower, whole.bayes_error), whole.error(label.labels_of(problem.concept))
         if problem.marginal.has_independent_bits:  # fixing bits raises no polynomial's degree
-            return _tightened(problem, whole, lower, upper, budget)
-        return _between(lower, upper)
+            return _with_lp_bound(problem, whole, lower, upper, budget)
+        return _bracket(lower, upper)
     if flips.mass is not None:
-        return _between(lower, flips.mass)
+        return _bracket(lower, flips.mass)
     planted = problem.true_error(problem.concept, rng)
     return planted if flips.at_most_half else Estimate(planted.value, 0.0, planted.high)
 

@@ -13,7 +13,7 @@ from polyreg.errors import InputError
 from polyreg.problems.opt import is_closed_under_restriction
 from polyreg.problems.problem import Problem
 from polyreg.problems.tables import unchecked, variables_of
-from polyreg.problems.view import padded, sees_all_bits
+from polyreg.problems.view import pad_variables, sees_all_bits
 
 TEST_POINTS = 2_000  # to estimate the distance between two concepts
 
@@ -57,7 +57,7 @@ def draw_rivals(clean: Problem, draws: int, rng: np.random.Generator) -> Iterato
 def _positions(clean: Problem, rng: np.random.Generator) -> list[int] | None:
     """Choose a few bits to draw rivals on, or return None if they must be drawn on all n."""
     if not sees_all_bits(clean) and is_closed_under_restriction(clean.concept_class):
-        positions = padded(variables_of(clean.concept, clean.n), clean.n, rng)
+        positions = pad_variables(variables_of(clean.concept, clean.n), clean.n, rng)
         with suppress(InputError):  # terms may be wider than that, for example
             clean.concept_class.check(len(positions))
             return positions

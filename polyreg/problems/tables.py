@@ -85,12 +85,12 @@ class LabelTable:
         both = sorted({*self.variables, *read})
         if len(both) > MAX_ENUMERATED_BITS or not isinstance(hypothesis, Concept):
             return None
-        labels = _widened(tabulate(hypothesis, read, self.marginal.n), read, both)
-        errors = np.abs(_widened(self.ones, self.variables, both) - labels)
+        labels = _extend_table(tabulate(hypothesis, read, self.marginal.n), read, both)
+        errors = np.abs(_extend_table(self.ones, self.variables, both) - labels)
         return float((errors * self.marginal.joint_distribution(both)).sum())
 
 
-def _widened(table: Floats, variables: list[int], wider: list[int]) -> Floats:
+def _extend_table(table: Floats, variables: list[int], wider: list[int]) -> Floats:
     """Rewrite a table as one over more variables. Both lists are in increasing order."""
     axes = [2 if variable in variables else 1 for variable in reversed(wider)]
     return np.broadcast_to(table.reshape(axes), (2,) * len(wider)).ravel()

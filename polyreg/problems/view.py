@@ -23,7 +23,7 @@ def sees_all_bits(clean: Problem) -> bool:
     return not is_large_cube and marginal.support_size is not None
 
 
-def padded(variables: Iterable[int], n: int, rng: np.random.Generator) -> list[int]:
+def pad_variables(variables: Iterable[int], n: int, rng: np.random.Generator) -> list[int]:
     """Add random variables until there are `MIN_VIEWED_BITS`, or n, and sort them all."""
     chosen = set(variables)
     while len(chosen) < min(n, MIN_VIEWED_BITS):
@@ -53,7 +53,7 @@ class View:
             variables, is_table = list(range(clean.n)), False
             points, masses = population.points, population.zeros + population.ones
         else:
-            variables, is_table = padded(needed, clean.n, rng), True
+            variables, is_table = pad_variables(needed, clean.n, rng), True
             if len(variables) > MAX_ENUMERATED_BITS:
                 raise InputError(
                     f"noise: an adversary can follow {MAX_ENUMERATED_BITS} variables, "

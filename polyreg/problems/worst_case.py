@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from polyreg.checks import number_between, whole_number
 from polyreg.concepts.base import ConceptClass, Hypothesis
 from polyreg.cube.bits import Bits, Floats, all_points, table_indices
-from polyreg.problems.examples import Examples
+from polyreg.problems.examples import MAX_EXAMPLES, Examples
 from polyreg.problems.instance import Instance
 from polyreg.problems.marginals import Explicit, Product
 from polyreg.problems.problem import Flips, Problem
@@ -75,7 +75,7 @@ class WorstCase(Product, Instance):
         super().__init__(whole_number("n", n, 1, MAX_BITS))
         self.fit, self.rate = fit, number_between("marginal.rate", rate, 0, 0.5)
         self.steps = whole_number("marginal.steps", steps, 1, 10**6)
-        self.examples = whole_number("marginal.examples", examples, 1, 10**18)
+        self.examples = whole_number("marginal.examples", examples, 1, MAX_EXAMPLES)
 
     @property
     def is_uniform(self) -> bool:
@@ -116,30 +116,33 @@ class _Search:
             if step <= RANDOM_SHARE * steps:
                 weights, size = self._random_weights(), MAX_KEPT
             else:
-                weights = self._changed(kept[self.rng.integers(len(kept))])
+                weights = self._mutate(kept[self.rng.integers(len(kept))])
                 size = round(MAX_KEPT ** ((1 - step / steps) / (1 - RANDOM_SHARE)))
-            kept = self._offered(weights, kept, size)
+            kept = self._insert(weights, kept, size)
             if (steps - 1 - step) % ceil(steps / FINALISTS) == 0:
                 finalists.append(kept[0].masses)
         return max(finalists, key=self._mean_score)
 
-    def _offered(self, weights: Floats, kept: list[_Candidate], size: int) -> list[_Candidate]:
-        """Add a candidate if even its worst sample earns it a place. The best comes first."""
-        worst, updated = None, kept
+    def _insert(self, weights: Floats, kept: list[_Candidate], size: int) -> list[_Candidate]:
+        """Return the `size` best candidates, best first, after trying one with these weights.
+
+        Its score is its lowest on `SAMPLES` samples. Sampling stops once it is too low to be kept.
+        """
+        lowest, updated = None, kept
         for _ in range(SAMPLES):
-            tried = self._scored(weights)
-            worst = tried if worst is None or tried.score < worst.score else worst
-            ranked = sorted([worst, *kept], key=lambda each: -each.score)
+            tried = self._evaluate(weights)
+            lowest = tried if lowest is None or tried.score < lowest.score else lowest
+            ranked = sorted([lowest, *kept], key=lambda each: -each.score)
             best_of_each = {each.departures: each for each in reversed(ranked)}
             updated = [each for each in ranked if best_of_each[each.departures] is each][:size]
-            if not any(each is worst for each in updated):
+            if not any(each is lowest for each in updated):
                 break
         return updated
 
     def _mean_score(self, weights: Floats) -> float:
-        return sum(self._scored(weights).score for _ in range(FINAL_SAMPLES)) / FINAL_SAMPLES
+        return sum(self._evaluate(weights).score for _ in range(FINAL_SAMPLES)) / FINAL_SAMPLES
 
-    def _scored(self, weights: Floats) -> _Candidate:
+    def _evaluate(self, weights: Floats) -> _Candidate:
         """Scale the weights so that the concept errs `rate`, and fit the learner on a sample."""
         rate, weights = self.settings.rate, weights + (weights.sum(axis=1, keepdims=True) == 0)
         masses = weights / weights.sum(axis=1, keepdims=True) * np.array([[1 - rate], [rate]])
@@ -169,7 +172,7 @@ class _Search:
         weights[0, rng.integers(size)] += max(0, flipped * (1 - rate) / (rate or 1) - kept)
         return weights
 
-    def _changed(self, candidate: _Candidate) -> Floats:
+    def _mutate(self, candidate: _Candidate) -> Floats:
         """Make one random change, of a random size."""
         rng, weights, is_wrong = self.rng, candidate.masses.flatten(), candidate.is_wrong.ravel()
         size, kind = 10 ** rng.uniform(-1.7, 0), rng.integers(4)

@@ -42,12 +42,10 @@ def dnf(learner: RefiningLearner, setting: Setting) -> Guarantee:
     """
     terms, _ = dnf_shape(setting.concept_class, setting.n)
     goes_low_enough = 2 * terms + 1 <= 1 / learner.min_threshold
-    return _query_guarantee(
-        learner, setting, goes_low_enough and learner.epsilon <= setting.epsilon
-    )
+    is_as_strict = learner.epsilon <= setting.epsilon
+    return _query_guarantee(learner, setting, goes_low_enough and is_as_strict)
 
 
 def juntas(learner: QueryJunta, setting: Setting) -> Guarantee:
-    return _query_guarantee(
-        learner, setting, junta_size(setting.concept_class, setting.n) <= learner.k
-    )
+    covers_class = junta_size(setting.concept_class, setting.n) <= learner.k
+    return _query_guarantee(learner, setting, covers_class)
