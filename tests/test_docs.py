@@ -3,11 +3,12 @@
 A `python` or `sh` block is run. A block after a line that is only a `path` is written to that file.
 Other blocks, such as `console` and `py`, need a server, a cluster or users' own data.
 
-The output that a page shows must be the real one. It is a comment after a call of `print`, or an
-`output` block after the block that prints it. Blanks do not count. Examples round what they print,
-so that it is the same on every machine.
+The output that a page shows must be the real one. It is a comment beside or directly below an
+expression, or an `output` block after the block that prints it. Blanks do not count. Examples round
+what they print, so that it is the same on every machine.
 """
 
+import ast
 import io
 import os
 import re
@@ -19,6 +20,7 @@ from pathlib import Path
 import pytest
 
 import polyreg
+from polyreg.io.frames import read_csv
 from polyreg.suite.tracking.locations import results_folder
 from polyreg.suite.tracking.store import Store
 
@@ -26,7 +28,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXTENDING, RESULTS = ROOT / "docs" / "extending.md", ROOT / "docs" / "results.md"
 BLOCK = re.compile(r"(?:^`([\w/.-]+)`\n\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-SHOWN = re.compile(r"^ *print\(.*\)(?:  |\n)# (.*)$", re.MULTILINE)
+COMMENTS = re.compile(r"\n?(?: *# .*\n)*")
 
 
 def text_of(page):
@@ -52,6 +54,15 @@ def lines_of(text):
     return [line.split() for line in text.splitlines() if line.strip()]
 
 
+def shown_in(code):
+    """Yield the comments that follow an expression, such as a call of `print`."""
+    lines = code.encode().splitlines(keepends=True)  # `ast` counts columns in bytes
+    statements = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Expr)]
+    for node in sorted(statements, key=lambda node: node.lineno):
+        rest = b"".join(lines[node.end_lineno - 1 :])[node.end_col_offset :].decode()
+        yield from re.findall(r"# (.*)", COMMENTS.match(rest)[0])
+
+
 def follow(page):
     names, printed = {}, ""
     for path, language, code in BLOCK.findall(text_of(page)):
@@ -63,7 +74,7 @@ def follow(page):
         elif language in ("python", "sh"):
             printed = run_block(language, code, names)
             later_lines = iter(lines_of(printed))  # `in` consumes it, so the order counts
-            for shown in SHOWN.findall(code):
+            for shown in shown_in(code) if language == "python" else ():
                 assert shown.split() in later_lines, f"{shown!r} is shown, but not in {printed!r}"
 
 
@@ -88,6 +99,9 @@ def test_examples_run(page):
         "print(1 + 1)  # 3",
         "print(1 + 1)\n# 3",
         "print(1)  # 2\nprint(2)  # 1",
+        "1 + 1  # 3",
+        "print(\n    1\n)  # 2",
+        "print(1, 2, sep='\\n')\n# 1\n# 3",
         "print(1, 2, sep='\\n')\n```\n\n```output\n1",
     ],
 )
@@ -95,6 +109,24 @@ def test_wrong_output_is_noticed(example):
     (page := Path("page.md")).write_text(f"```python\n{example}\n```\n", encoding="utf-8")
     with pytest.raises(AssertionError):
         follow(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_no_output_is_shown_in_a_block_that_is_not_compared(page):
+    blocks = [(kind, code) for path, kind, code in BLOCK.findall(text_of(page)) if not path]
+    others = [kind for kind, _ in blocks if kind not in ("python", "py", "sh", "console", "output")]
+    assert others == (["text"] if page.stem == "your_data" else [])  # see test_docs_your_data.py
+    console = [line for kind, code in blocks if kind == "console" for line in code.splitlines()]
+    assert [line for line in console if not line.startswith(("polyreg ", "make "))] == []
+
+
+def test_the_readme_quotes_the_published_report():
+    findings = text_of(PAGES[0]).partition("## Findings")[2].partition("\n## ")[0]
+    published = ROOT / "results" / "published"
+    assert f"each of {len(read_csv(published / 'verdicts.csv'))} claims" in findings
+    figures = re.findall(r"\d+,\d+|\d\.\d\d", findings)
+    assert figures
+    assert [figure for figure in figures if figure not in text_of(published / "REPORT.md")] == []
 
 
 @pytest.mark.slow
@@ -131,6 +163,12 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in anchors_of(target), link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`([a-z\d_]+/[a-z\d_/]*(?:\.py|\.yaml|/))`", BLOCK.sub("", text_of(page)))
+    assert [p for p in paths if not ((ROOT / p).exists() or (ROOT / "polyreg" / p).exists())] == []
 
 
 def test_the_readme_lists_every_page():

@@ -29,12 +29,26 @@ def probabilities(rule, table):
     return expit(float(bias[0]) + sum(parts))
 
 
-def wording_and_figures(output):
-    """Leave out the rule's terms, and the sizes that were not chosen."""
-    lines = [x for x in output.splitlines() if not re.match(r" +[-+\d]", x) or "above" in x]
-    text = " ".join(" ".join(lines).split())
-    figures = [float(x.replace(",", "")) / (100 if p else 1) for x, p in NUMBER.findall(text)]
-    return NUMBER.sub(r"#\2", text), figures
+def figures_in(text):
+    return np.array(
+        [float(x.replace(",", "")) / (100 if p else 1) for x, p in NUMBER.findall(text)]
+    )
+
+
+def assert_alike(shown, real):
+    """The words must be equal, counts within a tenth, and errors and AUCs within 0.02."""
+    assert NUMBER.sub(r"#\2", shown).split() == NUMBER.sub(r"#\2", real).split()
+    figures = figures_in(real)
+    assert (abs(figures_in(shown) - figures) <= np.where(figures > 1, figures / 10, 0.02)).all()
+
+
+def without_terms_and_other_sizes(output):
+    return " ".join(x for x in output.splitlines() if not re.match(r" +[-+\d]", x) or "above" in x)
+
+
+def errors_by_size(output):
+    rows = re.findall(r"^ +([\d,]+) (.*% +[\d.]+)", output, re.MULTILINE)
+    return {int(terms.replace(",", "")): errors for terms, errors in rows}
 
 
 def test_the_shown_output_is_the_real_one(tmp_path, monkeypatch, capsys):
@@ -48,9 +62,11 @@ def test_the_shown_output_is_the_real_one(tmp_path, monkeypatch, capsys):
     table = pd.read_csv("patients.csv")
     ours, theirs = (probabilities(each.partition("\n\n")[0], table) for each in (shown, real))
     assert np.abs(ours - theirs).mean() < 0.015
-    (wording, figures), (real_wording, real_figures) = map(wording_and_figures, (shown, real))
-    assert wording == real_wording
-    np.testing.assert_allclose(figures, real_figures, rtol=0.1, atol=0.01)
+    assert_alike(*map(without_terms_and_other_sizes, (shown, real)))
+    sizes, real_sizes = errors_by_size(shown), errors_by_size(real)
+    assert len(sizes) > 1
+    for terms, errors in sizes.items():
+        assert_alike(errors, real_sizes[min(real_sizes, key=lambda size: abs(size - terms))])
 
 
 def test_the_model_that_describes_the_format_opens(tmp_path):
