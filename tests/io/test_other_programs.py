@@ -134,9 +134,15 @@ def test_pandas_numbers_the_columns_beside_its_index(saved):
     assert_numbers((X.drop(columns="unnamed_0"), y), ["0", "1", "2"])
 
 
-def test_a_short_header_without_quoted_row_names_is_refused(saved):
-    with pytest.raises(InputError, match=r"line 1: expected 3 .* name the column of row names"):
-        read_examples(saved("a\tb\n1\t0\t1\n2\t1\t0\n3\t1\t1\n"))
+@pytest.mark.parametrize("end", ["\n", "\t\n", "\t\t\r\n"])
+def test_a_short_header_without_quoted_row_names_is_refused(saved, end):
+    with pytest.raises(InputError, match=r"line 1: .* name the column of row names"):
+        read_examples(saved("a\tb\n1\t0\t1\n2\t1\t0\n3\t1\t1\n".replace("\n", end)))
+
+
+def test_a_separator_at_the_end_of_every_row_but_the_header_shifts_nothing(saved):
+    X, y = read_examples(saved("a,b,c\n1,0,1,\n0,1,0,\n1,1,1,\n"))
+    assert (X.to_dict("list"), y.name) == ({"a": [1, 0, 1], "b": [0, 1, 1]}, "c")
 
 
 @pytest.mark.parametrize("title", ["|the other half", "Plants\nof 2024\n"])

@@ -49,6 +49,8 @@ def grid_to_table(grid: Grid, has_header: bool | None, hints: Hints) -> Table:
         raise InputError(f"{grid.source} has no rows under its header on line {grid.lines[top]}")
     width, body = _count_fields(grid, top), grid.codes[start:]
     names = [f"x{j}" for j in range(width)] if header is None else grid.row(header)[:width]
+    if header is not None:
+        _refuse_shifted_header(grid, header)
     columns = [
         Column.of(name or f"unnamed_{j}", grid.texts, body[:, j], merge=hints.is_training)
         for j, name in enumerate(names)
@@ -75,6 +77,18 @@ def _count_fields(grid: Grid, top: int) -> int:
             f"{grid.lengths[i]}: {quote_list(grid.row(i)[: grid.lengths[i]])}{hint}"
         )
     return int(lengths.min())
+
+
+def _refuse_shifted_header(grid: Grid, header: int) -> None:
+    """Refuse a header without its first name, even if a separator ends every line."""
+    body = slice(header + 1, None)
+    if (grid.lengths[body] == grid.lengths[header] + 1).all():
+        last = np.flatnonzero(grid.codes[header:].any(axis=0))[-1]
+        if not grid.codes[header, last]:
+            raise InputError(
+                f"{grid.locate(header)}: the header has one field fewer than the rows; name the "
+                "column of row names too"
+            )
 
 
 def _notes_on_skipped_rows(grid: Grid, top: int, start: int) -> tuple[str, ...]:
