@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,8 +59,8 @@ def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     cells = frame.astype(object).where(frame.notna(), None)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(map(format_cell, frame.columns)) + "\n")
-        for row in cells.itertuples(index=False, name=None):
-            file.write(",".join(map(format_cell, row)) + "\n")
+        columns = (map(format_cell, column.to_numpy()) for _, column in cells.items())
+        file.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
 
 
 def looks_like_formula(text: str) -> bool:
@@ -76,9 +77,13 @@ def format_cell(value: object) -> str:
         return ""
     if isinstance(value, int | float):
         return str(value)
-    text = str(value)
+    return _format_text(str(value), isinstance(value, str))
+
+
+@lru_cache(maxsize=1024)  # most long columns repeat a few texts
+def _format_text(text: str, was_text: bool) -> str:
     if looks_like_formula(text):
         text = f"'{text}"
-    if _NEEDS_QUOTES.search(text) or (isinstance(value, str) and NUMBER.fullmatch(text)):
+    if _NEEDS_QUOTES.search(text) or (was_text and NUMBER.fullmatch(text)):
         return '"' + text.replace('"', '""') + '"'
     return text

@@ -80,6 +80,38 @@ def test_a_fault_is_reported_with_its_line(source, text, message):
         long_files.read_table(source(text), 0, Hints())
 
 
+ANSWERS = pd.DataFrame(
+    RNG.choice(4 * ["yes", "no"] + ["Yes ", "", "NA"], (900, 6)), columns=[*"abcdef"]
+)
+ANSWERS_TEXT = ANSWERS.to_csv(index=False)
+
+
+@pytest.mark.parametrize("hints", [Hints(), Hints([*"abcdef"], ["yes", "no"])])
+def test_a_file_without_numbers_is_read_by_arrow_too(source, hints):
+    file = source(ANSWERS_TEXT)
+    fast, usual = long_files._read_with_arrow(file, hints), file.read(0, hints)
+    for ours, theirs in zip(fast.columns, usual.columns, strict=True):
+        assert (ours.name, ours.values, ours.merged) == (theirs.name, theirs.values, theirs.merged)
+        np.testing.assert_array_equal(ours.codes, theirs.codes)
+
+
+def test_an_empty_row_is_skipped_where_missing_values_have_another_spelling(source):
+    half = ANSWERS.replace("", "NA").to_csv(index=False, header=False)
+    table = long_files.read_table(source(f"a,b,c,d,e,f\n{half},,,,,\n{half}"), 0, Hints())
+    assert len(table) == 2 * len(ANSWERS)
+
+
+def test_a_spare_blank_does_not_fill_a_short_row(source):
+    half = "0 1 1\n1 0 0\n" * 500
+    with pytest.raises(InputError, match="line 1002: expected 3 fields"):
+        long_files.read_table(source(f"a b c\n{half}0  1\n{half}"), 0, Hints())
+
+
+def test_the_second_header_of_two_joined_files_is_refused(source):
+    with pytest.raises(InputError, match="line 902 repeats the header"):
+        long_files.read_table(source(2 * ANSWERS_TEXT), 0, Hints())
+
+
 def test_a_thousands_separator_is_not_taken_for_a_decimal_comma(source):
     table = TABLE.assign(size=TABLE["count"].map("{:,}".format))
     size = long_files.read_table(source(table.to_csv(index=False)), 0, Hints()).columns[1]

@@ -1,4 +1,4 @@
-"""Reading a long text file of measurements without a Python string for each cell.
+"""Reading a long text file without a Python string for each cell.
 
 The usual reader works out the layout from the file's two ends, and Arrow then parses all rows. At
 anything irregular we fall back on the usual reader, which alone reports on a file.
@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyreg.errors import InputError
-from polyreg.io.cells import MISSING, clean, is_number
+from polyreg.io.cells import MISSING, clean, is_missing, is_number
 from polyreg.io.numbers import MAX_DIGITS
 from polyreg.io.readers.delimited import SEPARATORS, read_delimited
 from polyreg.io.readers.layout import Hints, grid_to_table
+from polyreg.io.readers.pla import is_pla
 from polyreg.io.readers.source import Source
 from polyreg.io.readers.text import read_utf8
 from polyreg.io.table import Choice, Column, Table, check_size
@@ -32,7 +33,7 @@ _NULLS = [
 
 
 def read_table(source: Source, pla_output: Choice, hints: Hints) -> Table:
-    """Return what `source.read` does, but much faster for a long file of measurements."""
+    """Return what `source.read` does, but much faster for a long text file."""
     path = source.path
     is_text = path.name.lower().removesuffix(".gz").endswith(TEXT_SUFFIXES)
     if is_text and path.is_file() and path.stat().st_size > LONG_BYTES:
@@ -45,7 +46,11 @@ def read_table(source: Source, pla_output: Choice, hints: Hints) -> Table:
 
 def _read_with_arrow(source: Source, hints: Hints) -> Table:
     data = read_utf8(source.path)
+    if is_pla(data):
+        raise InputError("it is a PLA file")
     ends, separator = _read_ends(source, data, hints)
+    if separator == " " and any(gap in data for gap in (b"  ", b" \n", b" \r", b"\n ", b"\t")):
+        raise InputError("Arrow would read a spare blank as an empty cell")
     first_line = int(ends.lines[0])
     rows = _parse_rows(data, ends, separator)
     end = len(data)
@@ -60,9 +65,9 @@ def _read_with_arrow(source: Source, hints: Hints) -> Table:
     columns, is_empty = [], np.ones(count, bool)
     for name, cells in zip(ends.names, rows.slice(0, count).columns, strict=True):
         columns.append(column := _to_column(name, cells, merge=hints.is_training))
-        is_empty &= (column.codes == 0) & (column.values[0] == "")
+        is_empty &= (column.codes == 0) & is_missing(column.values[0])
     if is_empty.any():
-        raise InputError("a row is empty")
+        raise InputError("a row may be empty")
     return replace(ends, columns=columns, lines=first_line + np.arange(count))
 
 
@@ -84,8 +89,6 @@ def _parse_rows(data: bytes, ends: Table, separator: str) -> "pyarrow.Table":
     import pyarrow.csv  # slow to load
 
     numeric = [column for column in ends.columns if _is_measured(column)]
-    if not numeric:
-        raise InputError("the usual reader is as fast")
     text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
     types = {
         str(j): pyarrow.float64() if c in numeric else text for j, c in enumerate(ends.columns)
@@ -112,6 +115,8 @@ def _to_column(name: str, cells: "pyarrow.ChunkedArray", merge: bool) -> Column:
     texts = [clean(each) for each in coded.dictionary.to_pylist()]
     if any(each.startswith(('"', "'")) or "\\" in each for each in texts):
         raise InputError("a quotation mark is single, is escaped or follows a blank")
+    if name in texts:
+        raise InputError("the header may be repeated")
     return Column.of(name, texts, coded.indices.to_numpy(), merge)
 
 
