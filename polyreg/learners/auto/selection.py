@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from typing import Literal as OneOf
 from typing import NamedTuple
 
@@ -39,6 +40,12 @@ class Selected(NamedTuple):
     model: Vote
     shares: dict[str, float]
     sizes: list[Size]
+
+
+def _length(vote: Vote) -> int:
+    """Return the least `max_terms` that allows a vote. A long formula counts as several terms."""
+    sizes = vote.term_sizes
+    return max(len(sizes), ceil(sum(sizes) / MAX_TESTS))
 
 
 class MethodSelection:
@@ -132,7 +139,7 @@ class MethodSelection:
             good = [
                 each for each in options if each is default or self._is_about_as_good(each, best)
             ]
-            return [min(good, key=lambda each: len(self._fold_vote(each).term_sizes))]
+            return [min(good, key=lambda each: _length(self._fold_vote(each)))]
         card = scorecards[min(self.limit, MAX_SCORECARD)]
         better = [
             each
@@ -148,8 +155,7 @@ class MethodSelection:
         return [*better[:1], card]
 
     def _is_within_limit(self, vote: Vote) -> bool:
-        sizes = vote.term_sizes
-        return self.limit is None or max(len(sizes), sum(sizes) / MAX_TESTS) <= self.limit
+        return self.limit is None or _length(vote) <= self.limit
 
     def _with_ranking(self, model: Vote, rule: Blend, best: Blend) -> Vote:
         """Let the blend give a rule's probabilities, if that lowers the held-out loss."""
@@ -161,7 +167,8 @@ class MethodSelection:
         """Measure the options. Of those with equally many terms, keep the chosen or the best."""
         sizes: dict[int, Size] = {}
         for each in [chosen, *sorted(options, key=self._loss)]:
-            terms = len(self._fold_vote(each).term_sizes)
+            vote = self._fold_vote(each)
+            terms = len(vote.term_sizes) if each is chosen else _length(vote)
             if terms not in sizes:
                 size = self.validation.size(terms, each.margins)
                 sizes[terms] = size._replace(is_chosen=each is chosen)

@@ -47,6 +47,14 @@ def test_a_small_dnf_comes_back_as_a_rule(noise):
     assert learner.model_.rule and learner.model_.variables == formula.variables
 
 
+def test_a_short_formula_is_preferred_to_one_gate_of_hundreds_of_tests():
+    rng = np.random.default_rng(1)
+    X = rng.random((6000, 12)) < 0.4
+    y = (X[:, 0] & X[:, 1] | X[:, 2] & ~X[:, 3]) ^ (rng.random(len(X)) < 0.1)
+    learner = AutoClassifier(random_state=0, max_terms="auto").fit(X, y)
+    assert learner.model_.term_sizes == [2, 2]
+
+
 def test_a_noisy_parity_among_many_bits():
     learner, _ = fit_and_score(lambda X: X[:, 5] ^ X[:, 50] ^ X[:, 99], 100, 1500, noise=0.15)
     assert learner.model_.variables == (5, 50, 99)

@@ -80,6 +80,14 @@ def test_a_wave_learns_the_middle_digit_of_a_product(rng):
     assert np.mean(vote(fresh) == product_digit(fresh)) > 0.99
 
 
+def test_a_wave_does_not_follow_noisy_labels(rng):
+    X, fresh = random_points(3000, 12, rng), random_points(2000, 12, rng)
+    circuit = Circuit(examples_of(X, (X.sum(axis=1) % 3 == 0) ^ (rng.random(3000) < 0.1), rng))
+    (stage,) = METHODS["wave"](circuit, circuit.examples.weights, rng)
+    vote = circuit.vote(12, stage.coefficients(), stage.bias)
+    assert np.mean(vote(fresh) == (fresh.sum(axis=1) % 3 == 0)) > 0.99
+
+
 def test_a_look_up_finds_the_columns_of_a_random_table(rng):
     X, table = random_points(2000, 14, rng), rng.integers(2, size=(2,) * 7)
     circuit = Circuit(examples_of(X, table[tuple(X[:, ::2].T)], rng))

@@ -117,7 +117,11 @@ def _coefficients(cells: Floats32) -> tuple[float, float, float, float]:
 
 
 def _refine(form: Floats, points: Floats, weights: Floats, signs: Floats) -> Floats:
-    """Tune the form by minimising the logistic loss of ever larger multiples of cos(x'Qx)."""
+    """Tune the form by minimising the logistic loss of ever larger multiples of cos(x'Qx).
+
+    Stop when the loss rises. The labels are then too noisy for a steeper curve, which would bend
+    the form towards the wrong ones.
+    """
     centring = np.eye(len(form))
     centring[-1, :-1] = -0.5  # in centred columns the problem is well conditioned
     centred = points @ centring
@@ -128,10 +132,13 @@ def _refine(form: Floats, points: Floats, weights: Floats, signs: Floats) -> Flo
         slopes = weights * expit(-margins) * steepness * signs * np.sin(phases)
         return weights @ np.logaddexp(0, -margins), ((centred.T * slopes) @ centred).ravel()
 
-    start = np.zeros(form.size)
+    start, least_loss = np.zeros(form.size), np.inf
     for steepness in (3, 10, 30, 100, 300):
         given = np.einsum("ij,ij->i", points @ form, points), steepness
         found = minimize(loss, start, given, "L-BFGS-B", jac=True, options={"maxiter": 60})
+        if found.fun > least_loss:
+            break
+        least_loss = found.fun
         form = form + centring @ found.x.reshape(form.shape) @ centring.T
     return form
 
