@@ -7,7 +7,7 @@ all rows. The run goes to MLflow. A rule that is printed in full is exactly the 
 import argparse
 import io
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from polyreg.cli.fit_report import (
     size_lines,
     sizes_to_show,
 )
+from polyreg.cli.fit_warm_up import compiling_ahead
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.cli.overwriting import check_output_path
 from polyreg.errors import InputError
 
@@ -28,9 +30,14 @@ NO_RULE = "a {} has no rule to print or save"
 MODEL_START = rb'\s*{\s*"polyreg_model"'
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     options = _parser().parse_intermixed_args(arguments)
+    with compiling_ahead() if _learner_name(options) == "auto" else nullcontext():
+        return _fit(options)
 
+
+def _fit(options: argparse.Namespace) -> int:
     from polyreg.cli.fit_progress import fit_progress
     from polyreg.io.encoding.column_checks import notes_on_columns
     from polyreg.io.writing import replacing
@@ -156,6 +163,10 @@ def _parser() -> Parser:
     return parser
 
 
+def _learner_name(options: argparse.Namespace) -> str:
+    return options.learner or ("auto" if options.degree is None else "best_t")
+
+
 def _learner_overrides(options: argparse.Namespace) -> list[str]:
     """Translate the options that choose the learner into Hydra overrides."""
     from polyreg.checks import whole_number
@@ -165,7 +176,7 @@ def _learner_overrides(options: argparse.Namespace) -> list[str]:
     for override in options.overrides:
         if not (override.lstrip("+").startswith(("learner.", "learner@")) and "=" in override):
             raise InputError(f"fit takes one FILE and then learner.KEY=VALUE, not {override!r}")
-    learner = options.learner or ("auto" if options.degree is None else "best_t")
+    learner = _learner_name(options)
     overrides = [f"learner={learner}", *options.overrides]
     if (limit := options.max_terms) is not None:
         if learner != "auto":

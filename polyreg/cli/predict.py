@@ -12,10 +12,12 @@ from typing import Any
 
 from polyreg.cli import Parser
 from polyreg.cli.file_options import add_file_options, print_notes
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.cli.overwriting import check_output_path
 from polyreg.errors import InputError
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
 
