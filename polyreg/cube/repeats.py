@@ -131,12 +131,19 @@ class Repeats:
                 of_label //= factor
         return counts
 
+    @property
+    def are_all_independent(self) -> bool:
+        """Whether every row is an example of its own."""
+        return not self.are_copies and np.array_equal(self.independent_counts, self.counts)
+
     @cached_property
     def group_ids(self) -> Ints:
         """The group of each row of an unweighted table. A split must keep each group together.
 
         Groups are numbered from 0, in the order of their first rows.
         """
+        if self.are_all_independent:
+            return np.arange(len(self.places))
         keys = self.places % len(self.words)
         if not self.are_copies:  # cut each run of equal rows into its independent examples
             order = np.argsort(self.places, kind="stable")
@@ -155,7 +162,7 @@ class Repeats:
         if self.counts.max() <= 1:
             return [Excess(0, 0)]
         columns = list(islice(_original_columns(unpack(self.words, self.n)), MAX_COLUMNS))
-        possible_points = prod(len(np.unique(values)) for _, values in columns)
+        possible_points = prod(int(np.count_nonzero(np.bincount(values))) for _, values in columns)
         is_crowded = totals.sum() >= ROWS_PER_POINT * possible_points
         if len(columns) == 1 or (len(totals) <= FEW_POINTS and is_crowded):
             return [Excess(0, 0)]  # a few categories may have any frequencies
@@ -175,9 +182,9 @@ def _original_columns(points: Bits) -> Iterator[tuple[Bits, Ints]]:
     beside its negation.
     """
     mask, values = np.zeros(points.shape[1], np.uint8), np.zeros(len(points), np.int64)
-    for j, bits in enumerate(points.T):
+    for j, bits in enumerate(np.ascontiguousarray(points.T)):
         sides = (bits == 1, bits == 0)
-        inside = [side for side in sides if not side.any() or np.ptp(values[side]) == 0]
+        inside = [side for side in sides if not (side & (values != values[side.argmax()])).any()]
         if inside:
             values = np.where(inside[0], values.max() + 1, values)
         else:

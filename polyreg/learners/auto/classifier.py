@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 from sklearn.utils import Tags
 from threadpoolctl import threadpool_limits
 
 from polyreg.checks import one_of, whole_number
 from polyreg.concepts.base import Concept
-from polyreg.cube.bits import Floats
+from polyreg.cube.bits import Bits, Floats
 from polyreg.cube.randomness import RandomState, check_random_state, generator
 from polyreg.cube.repeats import Repeats
 from polyreg.cube.sample import Sample, as_weights
@@ -209,6 +209,12 @@ class AutoClassifier(BitClassifier):
         if self.progress:
             self.progress(step)
 
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        if not hasattr(self, "model_"):
+            return super().predict(X)
+        # Unlike the margins, the labels do not need the long vote that ranks a rule's cases.
+        return self.classes_.take(self._apply(self.model_.evaluate, X), mode="clip")
+
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Estimate the probability of each label. The likelier one is always that of `predict`.
 
@@ -238,11 +244,14 @@ class AutoClassifier(BitClassifier):
         return self.model_
 
     def _margins(self, X: ArrayLike) -> Floats:
+        return self._apply(self.model_.log_odds, X)
+
+    def _apply(self, function: Callable[[Bits], NDArray[Any]], X: ArrayLike) -> NDArray[Any]:
+        """Encode the rows as in `fit`, and apply a function to their bits."""
         table = raw_tables.as_table(X)
         if self.encoder_ is None:
-            return self.model_.log_odds(self.coding_.bits(table))
-        parts = raw_tables.encoded_parts(self.encoder_, table)
-        return np.concatenate([*map(self.model_.log_odds, parts)])
+            return function(self.coding_.bits(table))
+        return np.concatenate([*map(function, raw_tables.encoded_parts(self.encoder_, table))])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

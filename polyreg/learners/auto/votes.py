@@ -17,7 +17,7 @@ MAX_DEPTH = 64  # of nested gates
 SHOWN_WEIGHTS = 30
 MAX_OPERAND_LENGTH = 400  # characters; a longer one is given a name and a line of its own
 ROWS_AT_ONCE = 2**15
-MAX_UNCOMPILED_WORK = 10**9  # rows times terms; beyond it, numba is worth the time to import
+MAX_UNCOMPILED_WORK = 2 * 10**8  # rows times terms; beyond it, numba is worth the time to import
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from polyreg.checks import number_between
@@ -78,6 +79,8 @@ class Dataset:
         """What a learner cannot tell from its own rows: they are a part, or have lost detail."""
         if has_bins(self.encoding, self.file.table):
             return bool(self.repeats.group_ids.max() >= (1 - FEW_COPIES) * len(self.labels))
+        if self.repeats.are_all_independent:
+            return True
         return False if self.repeats.are_copies else None
 
     def split(self, config: Config) -> Split:
@@ -108,7 +111,7 @@ class Dataset:
             training=encoded(training),
             test=encoded(test),
             effective_size=_effective_size(groups[test]),
-            is_new=~np.isin(self.hashes[test], self.hashes[training]),
+            is_new=_are_new(self.hashes[test], self.hashes[training]),
             independent_repeats=self.independent_repeats,
             encoding=encoding if changed else None,
             notes=notes,
@@ -139,7 +142,7 @@ class Dataset:
                 f"those rows are not tested (rows: {copies:,})"
             )
         test = file.points[is_tested], file.labels[is_tested]
-        is_new = ~np.isin(row_hashes(self.encoding, file.table)[is_tested], self.hashes)
+        is_new = _are_new(row_hashes(self.encoding, file.table)[is_tested], self.hashes)
         return Split(
             self.rows, test, size, is_new, self.independent_repeats, self.encoding, notes, file
         )
@@ -160,6 +163,10 @@ def _choose_test_groups(sizes: Ints, share: float, rng: np.random.Generator) -> 
     is_test = np.zeros(len(sizes), bool)
     is_test[order[sizes[order] <= sizes.sum() / np.sqrt(len(sizes))][:count]] = True
     return is_test
+
+
+def _are_new(hashes: Words, known: Words) -> NDArray[np.bool_]:
+    return ~np.asarray(pd.Index(hashes).isin(known))  # several times faster than `np.isin`
 
 
 def _effective_size(groups: Ints) -> float:
