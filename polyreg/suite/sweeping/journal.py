@@ -17,8 +17,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from polyreg.errors import InputError
+from polyreg.suite.tracking.experiment import Experiment
 from polyreg.suite.tracking.record import Record
-from polyreg.suite.tracking.store import Experiment
 
 
 def append(folder: Path, record: Record) -> None:

@@ -1,17 +1,8 @@
-"""The store of runs: `mlflow.db` in the results folder, or what MLFLOW_TRACKING_URI names.
-
-The UI may change the store at any time:
-
-- A deleted sweep is renamed `NAME (deleted ID)` when its name is needed, and a new one starts.
-- A sweep that is renamed while it runs keeps its runs. The old name finds them too, until another
-  sweep takes that name.
-- A run whose record is damaged is named in a warning and left out, so its job runs again.
-"""
+"""The store of runs: `mlflow.db` in the results folder, or what MLFLOW_TRACKING_URI names."""
 
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,92 +10,21 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from polyreg.errors import InputError
-from polyreg.suite.job import Config
-from polyreg.suite.tracking.backend import (
-    DEFAULT_WORKSPACE,
-    Backend,
-    ExperimentDeleted,
-    ExperimentIdentity,
-    StoredRun,
-    workspace,
-)
+from polyreg.suite.tracking.backend import DEFAULT_WORKSPACE, Backend, workspace
 from polyreg.suite.tracking.embedded import EmbeddedBackend
-from polyreg.suite.tracking.labels import REPLACED_TAG, Run, completed, relabelled
+from polyreg.suite.tracking.experiment import STARTED_AS_TAG, Experiment
 from polyreg.suite.tracking.locations import database_path, results_folder
 from polyreg.suite.tracking.locking import sweep_folder
 from polyreg.suite.tracking.names import check_name
 from polyreg.suite.tracking.offline import keep_mlflow_offline
-from polyreg.suite.tracking.record import (
-    RECORD_TAG,
-    SWEEP_TAG,
-    TAG_PREFIX,
-    DamagedRecord,
-    Record,
-)
-from polyreg.suite.tracking.upgrades import upgraded
-from polyreg.suite.tracking.view import VIEW_TAG, saved_view
+from polyreg.suite.tracking.reading import decoded, unreplaced
+from polyreg.suite.tracking.record import SWEEP_TAG, Record
+from polyreg.suite.tracking.refreshing import refresh_labels
 
 if TYPE_CHECKING:
     import pandas as pd
 
 keep_mlflow_offline()
-
-STARTED_AS_TAG = "polyreg.started_as"  # the old name of a sweep that was renamed while it ran
-# The second tag makes MLflow's UI open on the table of runs, not on its pages for language models.
-_EXPERIMENT_TAGS = {SWEEP_TAG: "true", "mlflow.experimentKind": "custom_model_development"}
-
-
-class Experiment:
-    """A sweep that is open for writing. If it is deleted in the UI meanwhile, it is recreated."""
-
-    def __init__(self, backend: Backend, name: str, folder: Path) -> None:
-        self.folder = folder  # for the sweep's working files. It may not exist yet
-        self._backend, self._name = backend, name
-        self._written: list[Record] = []
-        self._identity = self._find_or_create()
-
-    @property
-    def id(self) -> str:
-        return self._identity.id
-
-    def records(self, configs: Sequence[Config] | None = None) -> list[Record]:
-        """Return the runs that are neither deleted nor marked as replaced.
-
-        Runs that have none of the `configs` may be left out.
-        """
-        related = None if configs is None else self._backend.read_related(self.id, configs)
-        runs = self._backend.read(self.id) if related is None else related
-        return _unreplaced(_decoded(runs, self._name))
-
-    def write(self, records: Sequence[Record]) -> None:
-        """Store these runs. If the sweep was deleted, store this command's earlier runs again."""
-        identity, missing = self._identity, records
-        while True:
-            try:
-                self._backend.write(identity, missing)
-                break
-            except ExperimentDeleted:
-                _warn(f"{self._name} was deleted while it ran. Its new runs are stored again.")
-                identity, missing = self._find_or_create(), [*self._written, *records]
-        self._identity = identity
-        self._written += records
-
-    def close(self) -> None:
-        """Make sure that the runs are found under the command's name, and update their labels."""
-        name = self._backend.name_of(self._identity)
-        if name is None:
-            self.write([])
-        elif name != self._name:
-            self._backend.set_tags(self.id, {STARTED_AS_TAG: self._name})
-            _warn(f"{self._name} was renamed to {name!r} while it ran. Its runs are there.")
-        if self._written:
-            configs = [record.config for record in self._written]
-            _refresh(self._backend, self.id, self._name, configs)
-
-    def _find_or_create(self) -> ExperimentIdentity:
-        identity = self._backend.find_or_create(self._name)
-        self._backend.set_tags(identity.id, _EXPERIMENT_TAGS)
-        return identity
 
 
 @dataclass(frozen=True)
@@ -210,9 +130,9 @@ class Store:
         from polyreg.suite.tracking.table import runs_table
 
         backend, experiment_id = self._find(name)
-        runs = _read(backend, experiment_id, name)
+        runs = decoded(backend.read(experiment_id), name)
         if keys is None:
-            return runs_table(_unreplaced(runs))
+            return runs_table(unreplaced(runs))
         wanted = set(keys)
         return runs_table(record for _, record in runs if record.job_key in wanted)
 
@@ -228,7 +148,7 @@ class Store:
             found = [
                 (name, record)
                 for name, (backend, experiment_id) in sweeps.items()
-                for _, record in _read(backend, experiment_id, name, tag_start)
+                for _, record in decoded(backend.read(experiment_id, tag_start), name)
                 if tag_start or record.job_key.startswith(key_start)
             ]
             if len(keys := sorted({record.job_key for _, record in found})) > 1:
@@ -245,7 +165,7 @@ class Store:
 
     def refresh(self, name: str) -> None:
         """Bring what the UI shows of a sweep up to date, also for runs of earlier releases."""
-        _refresh(*self._find(name), name)
+        refresh_labels(*self._find(name), name)
 
     def attach(self, name: str, file: Path) -> str | None:
         """Attach a file to a run of a sweep. Return its address within the UI, if it has one."""
@@ -281,51 +201,3 @@ class Store:
             return self.backend, experiment_id
         known = ", ".join(self.names()) or "none yet"
         raise InputError(f"no sweep is named {name!r} in {self.description} (sweeps: {known})")
-
-
-def _read(backend: Backend, experiment_id: str, name: str, key_start: str = "") -> list[Run]:
-    return _decoded(backend.read(experiment_id, key_start), name)
-
-
-def _decoded(stored: Iterable[StoredRun], name: str) -> list[Run]:
-    """Pair a sweep's runs with their records. A damaged one is reported and left out."""
-    runs = []
-    for run in stored:
-        try:
-            if any(key.startswith(TAG_PREFIX) for key in run.tags):
-                runs.append((run, upgraded(Record.from_tags(run.tags))))
-        except DamagedRecord:
-            _warn(
-                f"The run {run.name!r} ({run.id}) of {name!r} is left out: a tag {RECORD_TAG}* is "
-                "missing or damaged. Delete that run in the MLflow UI, and run its job again."
-            )
-        except InputError as error:
-            raise InputError(f"cannot read the run {run.name!r} ({run.id}): {error}") from None
-    return runs
-
-
-def _unreplaced(runs: Iterable[Run]) -> list[Record]:
-    return [record for run, record in runs if REPLACED_TAG not in run.tags]
-
-
-def _refresh(
-    backend: Backend, experiment_id: str, name: str, written: Sequence[Config] | None = None
-) -> None:
-    """Update the labels of a sweep's runs, and its view. A failure here loses no result.
-
-    If a few configs were just `written` to a large sweep, only their runs are updated. `polyreg ui`
-    does the rest, and completes the runs of earlier releases.
-    """
-    try:
-        if written and (related := backend.read_related(experiment_id, written)) is not None:
-            backend.update(list(relabelled(_decoded(related, name))))
-            return
-        runs = _read(backend, experiment_id, name)
-        backend.update([*relabelled(runs), *completed([] if written else runs)])
-        backend.set_tags(experiment_id, {VIEW_TAG: saved_view(_unreplaced(runs))})
-    except InputError as error:
-        _warn(f"The MLflow UI may show {name!r} with old names and columns: {error}")
-
-
-def _warn(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -5,7 +5,8 @@ import pytest
 
 from polyreg import InputError
 from polyreg.suite.sweeping import keys, sweep
-from polyreg.suite.tracking.store import Experiment, Store
+from polyreg.suite.tracking.experiment import Experiment
+from polyreg.suite.tracking.store import Store
 
 
 def test_a_second_sweep_runs_only_what_is_missing(bench):
