@@ -4,9 +4,12 @@ Hydra expects to run once, from a decorated `main`. polyreg composes configs and
 number of times in one process, so it builds Hydra's internal objects itself.
 """
 
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import partial
+from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,16 +17,19 @@ from typing import Any
 from hydra import version
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import _locate, create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.core.plugins import Plugins
 from hydra.errors import ConfigCompositionException
 from hydra.experimental.callback import Callback
+from hydra.plugins.config_source import ConfigResult
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
@@ -33,6 +39,27 @@ from polyreg.suite.sweeping.user_code import importable
 
 BASIC_SWEEPER = "hydra._internal.core_plugins.basic_sweeper.BasicSweeper"
 OPTUNA_SWEEPER = "hydra_plugins.hydra_optuna_sweeper.optuna_sweeper.OptunaSweeper"
+
+_parsed_files: dict[tuple[str, str, bytes], bytes] = {}  # pickled, by source, name and content
+
+
+class _ParsingOnce(ConfigRepository):
+    """Hydra's access to config files. Hydra's own parses them again for every config and query."""
+
+    def __deepcopy__(self, memo: object) -> "_ParsingOnce":
+        """Share the sources. Hydra makes a copy for each config, only to give it a new list."""
+        return copy(self)
+
+    def load_config(self, config_path: str) -> ConfigResult | None:
+        source = self._find_object_source(config_path, ObjectType.CONFIG)
+        if source is None or source.scheme() not in ("file", "pkg"):
+            return super().load_config(config_path)
+        folder = files(source.path) if source.scheme() == "pkg" else Path(source.path)
+        content = (folder / source._normalize_file_name(config_path)).read_bytes()
+        if (key := (repr(source), config_path, content)) not in _parsed_files:
+            _parsed_files[key] = pickle.dumps(super().load_config(config_path))
+        parsed: ConfigResult = pickle.loads(_parsed_files[key])  # a copy, as composing changes it
+        return parsed
 
 
 @contextmanager
@@ -49,7 +76,9 @@ def config_loader(config_dir: str | PathLike[str] | None = None) -> Iterator[Con
             raise InputError(f"--config-dir: there is no folder {config_dir}")
         folders.append(Path(config_dir).resolve())
         search_path.prepend("command-line", f"file://{folders[-1]}", SearchPathQuery("main"))
-    loader = Hydra("polyreg", ConfigLoaderImpl(search_path)).config_loader  # with its resolvers
+    loader = ConfigLoaderImpl(search_path)
+    loader.repository = _ParsingOnce(search_path)
+    Hydra("polyreg", loader)  # this registers Hydra's resolvers
     outer = HydraConfig.instance().cfg
     try:
         with importable(map(str, folders)), watching_environment():
