@@ -1,7 +1,9 @@
 """The `polyreg` command. Each subcommand is a module with `main(arguments) -> exit status`."""
 
 import argparse
+import gc
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +24,9 @@ COMMANDS = {
     "predict": "label a file's rows with a saved model",
 }
 COMPILING = ("run", "reproduce", "fit")
+SWEEPING = ("run", "reproduce")
+# A command with such a word runs no job, or may need other workers than the usual ones.
+_UNUSUAL_WORD = re.compile(r"^-(?!(m|-multirun|-quick|-full)$)|_target_|hydra|cluster=")
 
 
 class Parser(argparse.ArgumentParser):
@@ -55,6 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command = parser.parse_args(arguments[:1] or ["--help"]).command
             if command in COMPILING and sys.stderr.isatty() and "--help" not in arguments:
                 _explain_first_wait(command)
+            if command in SWEEPING and not any(map(_UNUSUAL_WORD.search, arguments)):
+                _start_workers(arguments)
+            if command != "fit":  # which may have large arrays to free
+                gc.set_threshold(50_000)  # else searching the runs for cycles takes much time
             status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
         finally:
             sys.stdout.flush()
@@ -80,6 +89,14 @@ def _explain_first_wait(command: str) -> None:
         marker = user_cache_path("polyreg", ensure_exists=True) / f"{command}-{version('polyreg')}"
         marker.touch(exist_ok=False)
         print(f"The first `{command}` compiles its code. Later ones start sooner.", file=sys.stderr)
+
+
+def _start_workers(arguments: Sequence[str]) -> None:
+    """Start the workers before Hydra is imported, since their own imports take a second."""
+    from polyreg.suite.sweeping.executors.pool import start_workers_early
+
+    is_sweep = not {"reproduce", "-m", "--multirun"}.isdisjoint(arguments)
+    start_workers_early(several=is_sweep and not any("workers=" in word for word in arguments))
 
 
 def _fail(status: int, cause: str) -> int:

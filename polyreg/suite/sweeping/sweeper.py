@@ -21,8 +21,9 @@ from polyreg.suite.sweeping.configs import ComposedJob, configs
 from polyreg.suite.sweeping.error_messages import as_input_errors
 from polyreg.suite.sweeping.executors.batches import Executor, LocalExecutor, dispatch
 from polyreg.suite.sweeping.executors.launcher import LauncherExecutor, wants_launcher
-from polyreg.suite.sweeping.executors.memory import IDLE_WORKER, memory_shares, usable_memory
-from polyreg.suite.sweeping.executors.pool import Pool, WorkerDied
+from polyreg.suite.sweeping.executors.memory import default_workers, memory_shares
+from polyreg.suite.sweeping.executors.pool import Pool
+from polyreg.suite.sweeping.executors.process import WorkerDied
 from polyreg.suite.sweeping.grid import grid, single_job
 from polyreg.suite.sweeping.hydra_adapter import has_job_callbacks
 from polyreg.suite.sweeping.input_files import content_hash
@@ -150,10 +151,7 @@ class ResumingSweeper:
     def _pool_size(self, plan: Plan) -> int:
         if len(plan.composed) == 1 or plan.cluster is not None or wants_launcher(self.master):
             return 1  # enough for the checks
-        from joblib import cpu_count  # it knows a container's share of the cores
-
-        affordable = max(1, int(usable_memory() / (2 * IDLE_WORKER)))
-        return min(plan.workers or min(cpu_count(), affordable), len(plan.composed))
+        return min(plan.workers or default_workers(), len(plan.composed))
 
     def _executor(self, plan: Plan, pool: Pool, stack: ExitStack) -> tuple[Executor, Path | None]:
         """Choose the executor. Also return the folder that a launcher shares with its workers."""

@@ -11,7 +11,8 @@ from typing import Protocol
 
 from polyreg.suite.job import Job, Outcome, environment_of
 from polyreg.suite.sweeping import journal
-from polyreg.suite.sweeping.executors.pool import Pool, WorkerDied
+from polyreg.suite.sweeping.executors.pool import Pool
+from polyreg.suite.sweeping.executors.process import WorkerDied
 from polyreg.suite.sweeping.worker import Worker
 from polyreg.suite.tracking.record import Record
 

@@ -14,7 +14,8 @@ from polyreg.suite.job import Job
 from polyreg.suite.sweeping import journal
 from polyreg.suite.sweeping.error_messages import one_line
 from polyreg.suite.sweeping.executors.hosted import run_hosted
-from polyreg.suite.sweeping.executors.pool import MAX_WORKERS, WorkerDied
+from polyreg.suite.sweeping.executors.pool import MAX_WORKERS
+from polyreg.suite.sweeping.executors.process import WorkerDied
 from polyreg.suite.sweeping.worker import WorkerSetup
 
 try:

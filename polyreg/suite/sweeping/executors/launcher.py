@@ -29,7 +29,8 @@ from polyreg.suite.sweeping import journal
 from polyreg.suite.sweeping.error_messages import one_line
 from polyreg.suite.sweeping.executors.batches import crash_record
 from polyreg.suite.sweeping.executors.hosted import run_hosted
-from polyreg.suite.sweeping.executors.pool import Pool, WorkerDied, close_idle_workers
+from polyreg.suite.sweeping.executors.pool import Pool, close_idle_workers
+from polyreg.suite.sweeping.executors.process import WorkerDied
 from polyreg.suite.sweeping.worker import Worker
 
 

@@ -18,6 +18,13 @@ def usable_memory() -> float:
     return USABLE * min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *limits])
 
 
+def default_workers() -> int:
+    """Return the number of cores, or fewer if their idle workers would fill half of the memory."""
+    from joblib import cpu_count  # it knows a container's share of the cores
+
+    return min(int(cpu_count()), max(1, int(usable_memory() / (2 * IDLE_WORKER))))
+
+
 def memory_shares(jobs: Sequence[Job], needs: Sequence[Needs], workers: int) -> dict[str, float]:
     """Return, by key, each job's share of the memory that the idle workers leave."""
     free = max(usable_memory() - workers * IDLE_WORKER, IDLE_WORKER)
