@@ -1,5 +1,6 @@
 """Building the objects that a config describes."""
 
+import sys
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,7 +24,14 @@ class _CacheKey:
 
     @classmethod
     def of(cls, config: Config) -> "_CacheKey":
-        return cls(config, repr(config), tuple(map(resolve_name, targets(config))))
+        return cls(config, repr(config), tuple(map(_resolved, targets(config))))
+
+
+def _resolved(target: str) -> object:
+    """Return what a dotted name stands for. `resolve_name` is slow even for a loaded module."""
+    module, _, name = target.rpartition(".")
+    loaded = vars(sys.modules[module]) if module in sys.modules else {}
+    return loaded[name] if name in loaded else resolve_name(target)
 
 
 def build(group: str, node: Config) -> Any:

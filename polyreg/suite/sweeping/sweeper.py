@@ -33,7 +33,9 @@ from polyreg.suite.sweeping.plan import Plan, distinct
 from polyreg.suite.sweeping.progress import progress
 from polyreg.suite.sweeping.secrets import reveal_path
 from polyreg.suite.sweeping.worker import Worker
+from polyreg.suite.tracking.locations import database_path
 from polyreg.suite.tracking.record import Record, latest_per_config
+from polyreg.suite.tracking.schema import import_mlflow_if_needed
 from polyreg.suite.tracking.store import Store
 
 
@@ -188,6 +190,7 @@ def _check(jobs: Sequence[ComposedJob], pool: Pool) -> list[tuple[dict[str, Any]
         for slot in range(pool.size)
         if (share := group[slot :: pool.size])
     ]
+    import_mlflow_if_needed(database_path())  # while the workers do their own imports
     configs: dict[int, tuple[dict[str, Any], Needs]] = {}
     try:
         for share, check in checks:

@@ -27,7 +27,7 @@ import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import count, repeat, takewhile
 from typing import Any
 
 from polyreg.errors import InputError
@@ -147,7 +147,7 @@ class Record:
             (int, (self.started, self.ended, self.recorded)),
             (int | float, self.metrics.values()),
         ):
-            if not all(isinstance(value, kind) for value in values):
+            if not all(map(isinstance, values, repeat(kind))):
                 raise TypeError
 
 

@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,6 +33,13 @@ def prepare(path: Path) -> None:
         if not _was_checked(path):
             database.stamp_file(path).write_bytes(_stamp(path))
         database.set_journal_mode(path)
+
+
+def import_mlflow_if_needed(path: Path | None) -> None:
+    """Do the slow import that creating a first store takes, for a caller that has time to spare."""
+    with suppress(OSError, RuntimeError):
+        if path and not path.exists() and not _cached().exists():
+            import_module("mlflow.store.tracking.sqlalchemy_store")
 
 
 def _stamp(path: Path) -> bytes:

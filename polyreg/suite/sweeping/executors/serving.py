@@ -35,9 +35,9 @@ def serve(preloaded: str | None) -> None:
             os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=listen, daemon=True).start()
+    worker, known_environment = Worker(), dict(os.environ)
     if preloaded:
         _preload(preloaded)
-    worker, known_environment = Worker(), dict[str, str]()
     with suppress(BrokenPipeError):
         while True:
             setup, environment, function, arguments = calls.get()
