@@ -26,6 +26,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
 
     from polyreg.suite.claims.catalogue import claim_names, load_claim, select_claims
+    from polyreg.suite.claims.config import claim_config
     from polyreg.suite.claims.publishing import publish
     from polyreg.suite.claims.reproducing import run_claim, run_controls
     from polyreg.suite.tracking.locations import results_folder
@@ -46,9 +47,9 @@ def main(arguments: list[str]) -> int:
     is_complete = True
     for name in names:
         scope = "custom" if custom or (config_dir and name in claim_names()) else effort
-        claim = load_claim(name, config_dir)
-        runs = run_claim(name, effort, overrides, config_dir)
-        controls = run_controls(name, effort, overrides, config_dir)
+        claim, config = load_claim(name, config_dir), claim_config(name, config_dir)
+        runs = run_claim(name, config, effort, overrides, config_dir)
+        controls = run_controls(name, config, effort, overrides, config_dir)
         command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
         entry = publish(name, claim, runs, controls, scope, command)
         is_complete &= entry.runs + sum(each.runs for each in entry.controls) == len(runs) + len(

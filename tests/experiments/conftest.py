@@ -4,6 +4,7 @@ import pytest
 from polyreg.suite.claims.catalogue import load_claim
 from polyreg.suite.claims.controls import judge_controls
 from polyreg.suite.claims.publishing import publish
+from polyreg.suite.claims.config import claim_config
 from polyreg.suite.claims.reproducing import run_claim, run_controls
 
 
@@ -20,7 +21,8 @@ def reproduce(results):
     """Run a claim at its quick size and publish it, without controls. Return its runs and judge."""
 
     def run(name, *overrides):
-        claim, runs = load_claim(name), run_claim(name, "quick", ["workers=1", *overrides])
+        claim, config = load_claim(name), claim_config(name, None)
+        runs = run_claim(name, config, "quick", ["workers=1", *overrides])
         assert (runs.status == "FINISHED").all()
         entry = publish(name, claim, runs, pd.DataFrame(columns=["control"]), "quick", "rerun")
         assert (results / entry.figure).stat().st_size > 0
@@ -34,7 +36,7 @@ def control_verdicts(results):
     """Run a claim's controls at their quick size, and list the verdict on each."""
 
     def run(name):
-        runs = run_controls(name, "quick", ["workers=1"])
+        runs = run_controls(name, claim_config(name, None), "quick", ["workers=1"])
         assert (runs.status == "FINISHED").all()
         return [control.verdict for control in judge_controls(load_claim(name), runs)]
 

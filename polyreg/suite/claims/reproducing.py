@@ -13,7 +13,7 @@ from polyreg.io.frames import read_csv
 from polyreg.plotting.style import save_figure
 from polyreg.suite.claims.catalogue import load_claim
 from polyreg.suite.claims.claim import Claim, finished
-from polyreg.suite.claims.config import SweepConfig, claim_config
+from polyreg.suite.claims.config import ClaimConfig, SweepConfig
 from polyreg.suite.sweeping import sweep
 from polyreg.suite.sweeping.summary import failure_lines
 from polyreg.suite.tracking.sources import CONTROLS, figure_path, table_path
@@ -21,7 +21,11 @@ from polyreg.suite.tracking.store import Store
 
 
 def run_claim(
-    name: str, effort: str, overrides: Sequence[str] = (), config_dir: str | None = None
+    name: str,
+    config: ClaimConfig,
+    effort: str,
+    overrides: Sequence[str] = (),
+    config_dir: str | None = None,
 ) -> pd.DataFrame:
     """Run the claim's sweeps, and return a row for each of their jobs, finished or not.
 
@@ -30,20 +34,24 @@ def run_claim(
     for line in overrides:
         if _group(line) in ("claim", "experiment"):
             raise InputError(f"reproduce takes the claim from its name, so it cannot use {line}")
-    parts = claim_config(name, config_dir).sweeps or [SweepConfig()]
+    parts = config.sweeps or [SweepConfig()]
     sweeps = [[f"experiment={name}", *part.overrides(effort), *overrides] for part in parts]
     return _run_sweeps(name, sweeps, config_dir)
 
 
 def run_controls(
-    name: str, effort: str, overrides: Sequence[str] = (), config_dir: str | None = None
+    name: str,
+    config: ClaimConfig,
+    effort: str,
+    overrides: Sequence[str] = (),
+    config_dir: str | None = None,
 ) -> pd.DataFrame:
     """Run the claim's controls, and return their jobs' rows with a first column `control`.
 
     The overrides apply here too, except to the parts of the config that a control sets.
     """
     tables = []
-    for control in claim_config(name, config_dir).controls:
+    for control in config.controls:
         own = [*control.overrides(effort), *control.change.split()]
         kept = [line for line in overrides if _group(line) not in {*map(_group, own), "name"}]
         words = [f"experiment={name}", *kept, *own]
