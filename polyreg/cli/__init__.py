@@ -25,6 +25,7 @@ COMMANDS = {
 }
 COMPILING = ("run", "reproduce", "fit")
 SWEEPING = ("run", "reproduce")
+READING_RUNS = (*SWEEPING, "plot", "export")
 # A command with such a word runs no job, or may need other workers than the usual ones.
 _UNUSUAL_WORD = re.compile(r"^-(?!(m|-multirun|-quick|-full)$)|_target_|hydra|cluster=")
 
@@ -62,8 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 _explain_first_wait(command)
             if command in SWEEPING and not any(map(_UNUSUAL_WORD.search, arguments)):
                 _start_workers(arguments)
-            if command != "fit":  # which may have large arrays to free
-                gc.set_threshold(50_000)  # else searching the runs for cycles takes much time
+            if command in READING_RUNS:
+                gc.set_threshold(50_000)  # or the collector would search the runs over and over
             status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
         finally:
             sys.stdout.flush()

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from polyreg.suite.claims.catalogue import load_claim
+from polyreg.suite.claims.config import claim_config
 from polyreg.suite.claims.controls import judge_controls
 from polyreg.suite.claims.publishing import publish
-from polyreg.suite.claims.config import claim_config
 from polyreg.suite.claims.reproducing import run_claim, run_controls
 
 
