@@ -72,6 +72,11 @@ def largest_moments(
     return Moments(monomials, np.concatenate(taken))
 
 
+def scan_cost(sample: Sample, basis: Basis | AllMonomials) -> float:
+    """Estimate the nanoseconds that `largest_moments` takes."""
+    return WORD_COST * len(basis) * len(sample) / 64 + 50 * len(sample)
+
+
 def _scan_degree(bits: SortedBits, degree: int, floor: float, kept: int) -> tuple[Members, Floats]:
     """Return the `kept` parities of this degree with the largest moments above `floor`."""
     n, words = bits.columns.shape

@@ -7,16 +7,18 @@ The coefficients are over parities if the basis is closed under subsets, and els
 dual program is that of `l1.py`, except that the dual vector y need not be orthogonal to a monomial:
 its moment may be as large as the penalty. Few of these constraints bind, so each round does this:
 
-1. Solve the program on a small working set of monomials, by the usual interior-point method.
+1. Solve the program on a small working set of monomials.
 2. Find the largest moments of y in the whole basis.
 3. If some exceed the penalty, add their monomials. If none does, y is feasible for the whole basis,
    and proves the fit optimal.
 
-The box joins as it is needed too. A mass under both labels costs a constant while 0 <= p <= 1, and
-more outside. So each round adds such a mass at the points where p has left the box.
+Step 1 uses the method of `regression/first_order.py`, from where the last round ended. If that
+stalls with little left to add, the interior-point method takes over from its solution. Products and
+tiny penalties, which are too ill conditioned for the first method, use the second throughout.
 
-The optimal y is rarely unique, so it is centred before each scan. The central one is short, and
-violates few constraints.
+For the interior-point method, the box joins as it is needed too. A mass under both labels costs a
+constant while 0 <= p <= 1, and more outside. So each round adds such a mass at the points where p
+has left the box.
 
 Every step treats all monomials alike, so reordering the columns or swapping the labels gives the
 same polynomial. Monomials that agree on the whole sample share their coefficient, except that one
@@ -27,36 +29,38 @@ as on a handful of rows, can the order of the columns decide among them.
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from math import log, sqrt
 
 import numpy as np
 
 from polyreg.cube.basis import Basis, Monomial, check_degree
 from polyreg.cube.bits import Floats
-from polyreg.cube.large_moments import TIE, AllMonomials, Moments, largest_moments
+from polyreg.cube.large_moments import TIE, AllMonomials, Moments, largest_moments, scan_cost
 from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
 from polyreg.solvers import l1
+from polyreg.solvers.penalised_iterates import (
+    Iterate,
+    first_order_iterates,
+    interior_point_iterates,
+)
 from polyreg.solvers.regression.certificate import EPSILON, Proof, prove_penalised
-from polyreg.solvers.regression.interior_point import centre, follow_path
-from polyreg.solvers.regression.normal_equations import NormalEquations
-from polyreg.solvers.regression.penalty import penalised_matrix
-from polyreg.solvers.regression.programs import UnboxedProgram
+from polyreg.solvers.regression.first_order import FirstOrderMethod
 from polyreg.solvers.regression.spaces import MAX_SIDE
 from polyreg.solvers.regression.working_set import WorkingSet
 
 MAX_SCANNED = 10**10  # monomials
 MAX_SCAN_WORK = 10**15  # monomials times distinct rows: about ten minutes on one core
-ROUGH = 3e-4  # the value of mu at which a round first looks for violated constraints
-DAMPING = 1e-14  # far less than in `l1.py`, since no projection repairs what it does to y
+ROUGH_SHARE = 0.03  # a rough first-order solution has this share of the last violation as its error
+SMALL_VIOLATION = 0.01  # a stalled first-order method hands over below this share of the penalty
 MIN_ADDED = 32  # a round may add this many monomials of each degree, or half as many as it has
 NEARLY = 0.85  # a few monomials whose moment is this share of the penalty join each violator
 SLACK = 0.95  # a monomial whose moment is below this share leaves the working set,
 SMALL = 128  # unless that set is no larger than this
-ZERO = 1e-7  # the interior-point method leaves a zero coefficient below this
+TIGHT = 0.98  # the interior-point method is handed the moments above this share
+ZERO = 1e-7  # the solvers leave a zero coefficient below this
 TINY_PENALTY = 1e-5  # below it, rounding error in the moments can spoil the usual proof
 
 
@@ -129,7 +133,7 @@ def largest_useful_penalty(sample: Sample, basis: Basis | AllMonomials) -> float
 
 
 class _Rounds:
-    """The working set, and the extra masses that enforce the box, from one round to the next."""
+    """The working set, the last solution and the extra masses, from one round to the next."""
 
     def __init__(
         self,
@@ -143,64 +147,78 @@ class _Rounds:
         self.monomials, self._dropped = start, set[Monomial]()
         self._extra, self._iterations = np.zeros(len(sample)), 0
         self._rng = np.random.default_rng(0)  # only to recognise equal columns
+        self._is_first_order = self._is_warm = basis.is_closed and penalty >= TINY_PENALTY
+        self._coefficients, self._dual = dict[Monomial, float](), _constant_dual(sample)
+        self._violation = 1.0  # the share by which the largest moment was too large, up to 1
         if not start:
-            dual = _constant_dual(sample)
-            self.monomials = self._worth_adding(self._scan(dual, penalty), dual, penalty)
+            self.monomials = self._worth_adding(self._scan(penalty), penalty)
 
     def solve_working_set(self) -> l1.L1Fit | None:
         """Return the fit if it is optimal for the whole problem. Else prepare the next round."""
         sample, gap = self._sample, np.inf
         basis = Basis.of(sample.n, self.monomials)
         working = WorkingSet.of(sample, basis, self._basis.is_closed, self._extra, self._rng)
-        for mu, coefficients, cell_dual in self._iterates(working):
-            dual = working.dual_by_point(cell_dual, sample, self._extra)
-            moments = np.abs(working.design.moments(cell_dual))[1:]
-            found = self._scan(dual, NEARLY * self._penalty)
+        for iterate in self._iterates(working):
+            self._record(working, iterate)
+            moments = np.abs(working.design.moments(iterate.dual))[1:]
+            found = self._scan(NEARLY * self._penalty)
+            largest = found.sizes.max(initial=self._penalty)
             # An iterate is only so accurate, and a smaller violation may vanish further on.
-            tolerance = min(1e4 * mu, 1e-5) + 1e-9
+            tolerance = min(1e4 * iterate.error, 1e-5) + 1e-9
             limit = moments.max(initial=self._penalty) * (1 + tolerance) + 16 * EPSILON
-            added = self._worth_adding(found, dual, limit)
-            has_left_box = self._box and self._tighten_box(working, coefficients, mu)
-            if added or has_left_box:
+            self._violation = min(largest / limit - 1, 1)
+            if iterate.has_stalled and self._violation < SMALL_VIOLATION:
+                break
+            added = self._worth_adding(found, limit)
+            if self._tighten_box(working, iterate) or added - self.monomials:
                 self._update_working_set(working, moments, added)
                 return None
-            if mu > l1.CONVERGED:
+            if iterate.error > l1.CONVERGED:
                 continue
-            polynomial, values, objective = self._nonzero_part(working, coefficients)
-            proof = self._prove(dual, found.sizes.max(initial=self._penalty), objective)
+            polynomial, values, objective = self._nonzero_part(working, iterate.coefficients)
+            proof = self._prove(largest, objective)
             if objective - proof.bound <= l1.MAX_GAP:
                 bound = min(proof.bound, objective)
                 return l1.L1Fit(polynomial, values, objective, bound, proof.dual, self._iterations)
             gap = min(gap, objective - proof.bound)
+        if self._is_first_order:
+            self._hand_over(working, moments, found)
+            return None
         raise SolverError(f"the L1 fit could prove a gap of only {gap:.1e}, not {l1.MAX_GAP:.0e}")
 
-    def _iterates(self, working: WorkingSet) -> Iterator[tuple[float, Floats, Floats]]:
-        """Yield (mu, coefficients, dual vector) once for a rough solution, then for precise ones.
+    def _iterates(self, working: WorkingSet) -> Iterator[Iterate]:
+        """Solve the program on the working set, starting from the last round's solution."""
+        sample, penalty = self._sample, self._penalty
+        coefficients = [self._coefficients.get(each, 0.0) for each in working.basis.monomials]
+        start = np.array(coefficients), np.bincount(working.cell_of, self._dual).astype(float)
+        if not self._is_first_order:
+            warm_start = start if self._is_warm else None
+            return interior_point_iterates(working, penalty, len(sample), warm_start)
+        method = FirstOrderMethod(working, self._box, penalty, *start)
+        rough_error = ROUGH_SHARE * self._violation
+        return first_order_iterates(method, rough_error, scan_cost(sample, self._basis))
 
-        The optimal dual vector is rarely unique. The one on the central path is short, and so has
-        small moments outside the working set too. Centring first saves most of the rounds.
-        """
-        matrix, count = penalised_matrix(working.design), len(working.basis)
-        # A larger barrier weight would lengthen y to keep its moments far from the penalty.
-        penalty = max(self._penalty, 1e-13)
-        penalty_rows = count - 1, penalty, min(1 / len(self._sample), 1000 * penalty)
-        for allow_qr, damping in l1.attempts(working.cells, count):
-            equations = NormalEquations(matrix, count, allow_qr, min(damping, DAMPING))
-            program = UnboxedProgram(working.cells, equations, np.zeros(count), *penalty_rows)
-            self._iterations += centre(program, ROUGH)
-            yield ROUGH, program.coordinates, program.dual[: len(working.cells)]
-            for mu in islice(follow_path(program), l1.MAX_ITERATIONS):
-                self._iterations += 1
-                if mu <= l1.CONVERGED:
-                    yield mu, program.coordinates, program.dual[: len(working.cells)]
-                if not mu > l1.EXHAUSTED:
-                    break
+    def _record(self, working: WorkingSet, iterate: Iterate) -> None:
+        """Keep the iterate in a form that does not depend on the working set."""
+        self._coefficients = dict(zip(working.basis.monomials, iterate.coefficients, strict=True))
+        self._dual = working.dual_by_point(iterate.dual, self._sample, self._extra)
+        self._iterations += iterate.iterations
 
-    def _scan(self, dual: Floats, floor: float) -> Moments:
+    def _hand_over(self, working: WorkingSet, moments: Floats, found: Moments) -> None:
+        """Give the interior-point method the constraints that nearly bind, and the box's masses."""
+        pairs = *zip(working.basis.monomials[1:], moments, strict=True), *zip(*found, strict=True)
+        least = (TIGHT if len(self.monomials) > SMALL else NEARLY) * self._penalty
+        self.monomials = {each for each, size in pairs if size > least}
+        self._is_first_order, self._dropped = False, set()
+        if self._box:  # leave y room to double
+            masses = self._sample.zeros + self._sample.ones
+            self._extra = np.maximum(np.abs(self._dual) - masses / 2, 0)
+
+    def _scan(self, floor: float) -> Moments:
         count = len(self.monomials) + max(MIN_ADDED, len(self.monomials) // 2)
-        return largest_moments(self._sample, self._basis, dual, floor, count)
+        return largest_moments(self._sample, self._basis, self._dual, floor, count)
 
-    def _worth_adding(self, found: Moments, dual: Floats, limit: float) -> set[Monomial]:
+    def _worth_adding(self, found: Moments, limit: float) -> set[Monomial]:
         """Choose the monomials to add to the working set: none, unless a moment exceeds `limit`.
 
         If some moments are too large to come from noise, only those monomials join. Leaving the
@@ -209,7 +227,7 @@ class _Rounds:
         largest = found.sizes.max(initial=0)
         if largest <= limit:
             return set()
-        by_chance = sqrt(2 * log(2 * len(self._basis)) * np.square(dual).sum())
+        by_chance = sqrt(2 * log(2 * len(self._basis)) * np.square(self._dual).sum())
         least = max(by_chance, limit) if largest > by_chance else 0
         wanted = 3 * np.count_nonzero(found.sizes > limit) + MIN_ADDED
         if wanted < len(found.sizes):  # cut there, but not through a tie
@@ -227,8 +245,11 @@ class _Rounds:
             self.monomials -= leaving
         self.monomials |= added
 
-    def _tighten_box(self, working: WorkingSet, coefficients: Floats, mu: float) -> bool:
+    def _tighten_box(self, working: WorkingSet, iterate: Iterate) -> bool:
         """Raise the extra mass wherever p is outside the box by more than mu explains."""
+        if not self._box or self._is_first_order:
+            return False
+        mu, coefficients = iterate.error, iterate.coefficients
         tolerance = 3 * mu if mu > l1.CONVERGED else max(1000 * mu, 1e-9)
         centred = working.design.values(coefficients)[working.cell_of]  # p - 1/2 at each point
         is_outside = np.abs(centred) > 0.5 + tolerance
@@ -247,8 +268,8 @@ class _Rounds:
         size = float(np.abs(polynomial.weights[1:]).sum())
         return polynomial, values, l1.mean_loss(sample, values) + self._penalty * size
 
-    def _prove(self, dual: Floats, largest_moment: float, objective: float) -> Proof:
-        arguments = self._sample, self._box, dual, largest_moment, self._penalty
+    def _prove(self, largest_moment: float, objective: float) -> Proof:
+        arguments = self._sample, self._box, self._dual, largest_moment, self._penalty
         proof = prove_penalised(*arguments, self._sample.bayes_error)
         if objective - proof.bound > l1.MAX_GAP and self._penalty < TINY_PENALTY:
             return prove_penalised(*arguments, self._unpenalised_bound)

@@ -50,7 +50,8 @@ def random_problem(seed):
     return X, y, weights, monomials, options
 
 
-@pytest.mark.parametrize("seed", range(300))
+# At seed 483, rounding error makes a monomial that is already in the working set seem violated.
+@pytest.mark.parametrize("seed", [*range(300), 483])
 def test_the_objective_is_that_of_highs(seed):
     X, y, weights, monomials, options = random_problem(seed)
     fit = L1PolynomialClassifier(**options).fit(X, y, weights)

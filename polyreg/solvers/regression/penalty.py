@@ -10,6 +10,7 @@ import numpy as np
 
 from polyreg.cube.bits import Floats
 from polyreg.cube.moments import Design
+from polyreg.solvers.regression.programs import UnboxedProgram
 from polyreg.solvers.regression.spaces import DenseMatrix, Matrix
 
 MAX_DENSE = 100_000  # entries. Below this, a product costs less than setting up a faster method
@@ -43,3 +44,31 @@ class _Stacked:
         first, last = max(start - self._points, 0), min(stop - self._points, count - 1)
         below = np.eye(max(last - first, 0), count, first + 1)
         return np.vstack([self._design.rows(start, stop), below]) if start < self._points else below
+
+
+class WarmStartedProgram(UnboxedProgram):
+    """A program that can start from a nearly optimal solution, which need not be feasible."""
+
+    def start_near(self, dual: Floats, mu: float) -> None:
+        """Move to a point near `dual` that has x z = s t = mu * (the barrier weight).
+
+        There t - z is not quite the residual b - p. Newton's steps remove the difference.
+        """
+        masses, residuals, goal = self._masses, self.point[3] - self.point[2], mu * self.barrier
+        # Where a point has both labels, the lighter example takes what the heavier leaves over.
+        left_over = (dual - 2 * (self._labels * masses)[: len(dual)])[self._mixed]
+        lighter = np.clip(left_over, -masses[len(dual) :], masses[len(dual) :])
+        y = np.concatenate([dual, lighter])
+        y[self._mixed] -= lighter
+        margin = np.minimum(goal / (np.abs(residuals) + np.sqrt(goal / masses)), masses)
+        y = np.clip(y, margin - masses, masses - margin)
+        self.point[:2] = masses + y, masses - y
+        self.point[2:] = goal / self.point[:2]
+        self._mismatch = residuals - (self.point[3] - self.point[2])
+
+    def solve(self, gradient: Floats) -> tuple[Floats, Floats]:
+        return super().solve(gradient - self._mismatch)
+
+    def advance(self, change: Floats, x_step: float, z_step: float) -> None:
+        super().advance(change, x_step, z_step)
+        self._mismatch *= 1 - z_step

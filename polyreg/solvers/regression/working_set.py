@@ -48,14 +48,18 @@ class WorkingSet:
         """Share out each cell's dual variable among its points, so that it proves the same bound.
 
         A point's best value is its mass under label 1 less that under label 0. What the cell lacks
-        of their sum is taken from the examples of one label, in proportion to their masses.
+        of their sum is taken from the examples of one label, in proportion to their masses. Only
+        the box allows more than twice those masses, and all examples share that rest.
         """
-        zeros, ones = self.cells.zeros, self.cells.ones
+        zeros, ones, cell_of = self.cells.zeros, self.cells.ones, self.cell_of
         shortfall = ones - zeros - dual
         from_ones = np.where(np.minimum(zeros, ones) > 0, shortfall > 0, ones > 0)
-        rate = (shortfall / np.where(from_ones, ones, zeros))[self.cell_of]
-        giving = np.where(from_ones[self.cell_of], sample.ones, sample.zeros) + extra
-        return np.asarray(sample.ones - sample.zeros - rate * giving)
+        available = np.where(from_ones, ones, zeros)
+        taken = np.clip(shortfall, -2 * available, 2 * available)
+        giving = np.where(from_ones[cell_of], sample.ones, sample.zeros) + extra
+        share = (sample.zeros + sample.ones + 2 * extra) / (zeros + ones)[cell_of]
+        given = (taken / available)[cell_of] * giving + (shortfall - taken)[cell_of] * share
+        return np.asarray(sample.ones - sample.zeros - given)
 
 
 def _simplest_columns(design: Design, rng: np.random.Generator) -> Ints:
