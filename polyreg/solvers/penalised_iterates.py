@@ -37,12 +37,12 @@ def first_order_iterates(
     method: FirstOrderMethod, rough_error: float, scan_cost: float
 ) -> Iterator[Iterate]:
     """Yield a rough solution, and then the best that the method reaches before it stalls."""
-    method.advance(max(rough_error, l1.CONVERGED))
+    method.advance(max(rough_error, l1.CONVERGED), 4 * method.patience)
     method.advance(l1.CONVERGED, scan_cost / 2 / method.step_cost)  # this may save a scan
     if method.residual > l1.CONVERGED and not method.has_stalled:
-        yield Iterate(method.residual, method.coefficients, method.dual)
+        yield Iterate(method.residual, *method.solution())
         method.advance(l1.CONVERGED)
-    yield Iterate(method.residual, method.coefficients, method.dual, 0, method.has_stalled)
+    yield Iterate(method.residual, *method.solution(), 0, method.has_stalled)
 
 
 def interior_point_iterates(

@@ -26,14 +26,15 @@ from polyreg.solvers.regression.working_set import WorkingSet
 
 BATCH = 8  # steps between two checks of the residual
 POWER_STEPS = 4  # to estimate the norm of A
-FIRST_REVIEW = 100  # steps, plus one for 8 monomials, since the alternative then costs more
-MIN_GAIN = 4  # from then on, twice the steps must divide the residual by this, or it has stalled
+NEAR = 2e-3  # below this residual the terms are known, and slow progress will not speed up again
+MIN_GAIN = 4  # progress is slow unless twice the steps divide the residual by this
 MIN_MASS = 1e-30  # so that its inverse is finite
 
 
 class _Problem(NamedTuple):
     matrix: Words  # A
     transpose: Words
+    means: Floats  # of the columns of A, but 0 for the constant
     masses: Floats
     best: Floats
     limits: Floats  # on |y|
@@ -43,14 +44,17 @@ class _Problem(NamedTuple):
 class FirstOrderMethod:
     """The method on a working set of parities, from the given coefficients and dual vector.
 
+    It subtracts each column's mean, which only changes the constant's coefficient. On biased bits
+    that lowers the norm of A, and so allows longer steps.
+
     Attributes
     ----------
-    coefficients, dual : ndarray
-        The result of the last step.
     residual : float
-        That step's length, for a step size of 1, as a share of the penalty. It is 0 at the optimum.
+        The length of the last step, as a share of the penalty. It is 0 at the optimum.
     has_stalled : bool
-        Whether the residual now falls so slowly that `advance` does nothing.
+        Whether the residual falls so slowly that `advance` has given up.
+    patience : int
+        The steps over which progress is judged. It grows with the working set.
     step_cost : float
         The estimated nanoseconds for one step.
     """
@@ -60,78 +64,88 @@ class FirstOrderMethod:
     ) -> None:
         cells, count = working.cells, len(coefficients)
         columns, members = column_bitsets(cells.points), working.design.basis.members
-        masses = np.maximum(cells.zeros + cells.ones, MIN_MASS)
-        limits = masses / MIN_MASS if box else masses
-        matrices = parity_matrices(columns, members, len(cells))
-        self._problem = _Problem(
-            *matrices, masses, cells.ones - cells.zeros, limits, float(penalty)
-        )
+        matrix, transpose = parity_matrices(columns, members, len(cells))
+        masses, best = np.maximum(cells.zeros + cells.ones, MIN_MASS), cells.ones - cells.zeros
+        means, limits = multiply(transpose, masses)[:count], masses / MIN_MASS if box else masses
+        means[0] = 0
+        self._problem = _Problem(matrix, transpose, means, masses, best, limits, float(penalty))
         # The rows are the current point, the last restart and the result of the last step.
         self._points = np.array([np.concatenate([coefficients, dual])] * 3)
-        self.coefficients, self.dual = self._points[2, :count], self._points[2, count:]
+        self._points[:, 0] += means @ coefficients
+        # The product of the step sizes must be below 1 / norm^2. The box makes y travel further.
+        self._g_size = 0.25 if box else 1.0
+        self._y_size = 0.9 / self._g_size / self._squared_norm(dual)
         self.step_cost = 2 * ENTRY_COST * (count + 64) * (len(cells) + 64)
-        self._step_size = 0.95 / self._estimate_norm(dual)
-        self._steps = self._since_restart = 0
-        self._next_review, self.has_stalled = FIRST_REVIEW + count // 8, False
+        self.patience = self._next_review = 100 + count // 8
         self.residual = self._at_restart = self._at_review = inf
+        self.has_stalled, self._steps, self._since_restart = False, 0, 0
+
+    def solution(self) -> tuple[Floats, Floats]:
+        """Return the coefficients and the dual vector after the last step."""
+        means, point = self._problem.means, self._points[2].copy()
+        point[0] -= means @ point[: len(means)]
+        return point[: len(means)], point[len(means) :]
 
     def advance(self, goal: float, max_steps: float = inf) -> None:
         """Take steps until the residual is down to `goal`, or the method has stalled."""
-        end = self._steps + max_steps
+        problem, end = self._problem, self._steps + max_steps
         while self.residual > goal and self._steps < end and not self.has_stalled:
-            length = _take_steps(self._problem, self._points, self._step_size, self._since_restart)
+            sizes = self._g_size, self._y_size
+            length = _take_steps(problem, self._points, *sizes, self._since_restart)
+            self.residual = length / min(problem.penalty, 1)
             self._steps, self._since_restart = self._steps + BATCH, self._since_restart + BATCH
-            self.residual = length / self._step_size / min(self._problem.penalty, 1)
             self._restart_if_due()
             if self._steps >= self._next_review:
-                self.has_stalled = self.residual > self._at_review / MIN_GAIN
+                is_late = self.residual < NEAR or self._steps > 8 * self.patience
+                self.has_stalled = is_late and self.residual > self._at_review / MIN_GAIN
                 self._next_review, self._at_review = 2 * self._steps, self.residual
 
     def _restart_if_due(self) -> None:
         """Restart once the residual has fallen fivefold, or after a third of all steps so far."""
-        diverges = self.residual > 2 * self._at_restart  # the norm was underestimated
-        if diverges:
-            self._step_size *= 0.7
-        if (
-            diverges
-            or self.residual < self._at_restart / 5
-            or self._since_restart > self._steps / 3
-        ):
+        progress = self.residual / self._at_restart
+        if progress > 2:  # it diverges, so the norm was underestimated
+            self._y_size /= 2
+        if not 0.2 < progress <= 2 or self._since_restart > self._steps / 3:
             self._points[:2] = self._points[2]
             self._since_restart, self._at_restart = 0, self.residual
 
-    def _estimate_norm(self, dual: Floats) -> float:
-        """Estimate the norm of sqrt(masses) A by power iteration. The constant's column has 1."""
-        matrix, transpose, masses, *_ = self._problem
+    def _squared_norm(self, dual: Floats) -> float:
+        """Estimate it for the centred sqrt(masses) A, by power iteration. It is at least 1."""
+        matrix, transpose, means, masses, *_ = self._problem
         for _ in range(POWER_STEPS):
-            moments = multiply(transpose, dual)[: len(self.coefficients)]
-            length = max(sqrt(np.square(moments).sum()), MIN_MASS)
-            dual = masses * multiply(matrix, moments / length)[: len(masses)]
-        return sqrt(max(length, 1))
+            moments = multiply(transpose, dual)[: len(means)] - means * dual.sum()
+            length = max(sqrt(moments @ moments), MIN_MASS)
+            dual = masses * (multiply(matrix, moments)[: len(masses)] - means @ moments) / length
+        return max(length, 1)
 
 
 @vectorised
-def _take_steps(problem: _Problem, points: Floats, size: float, since_restart: int) -> float:
+def _take_steps(
+    problem: _Problem, points: Floats, g_size: float, y_size: float, since_restart: int
+) -> float:
     """Take `BATCH` steps in place, and return the length of the last one."""
-    matrix, transpose, masses, best, limits, penalty = problem
-    count = matrix.shape[1]
+    matrix, transpose, means, masses, best, limits, penalty = problem
+    count = len(means)
     g, g_restart, g_new = points[0, :count], points[1, :count], points[2, :count]
     y, y_restart, y_new = points[0, count:], points[1, count:], points[2, count:]
-    reflected, squares = np.empty(count), 0.0
+    doubled, squares = np.empty(count), 0.0
     for step in range(since_restart, since_restart + BATCH):
         share, squares = 1 / (step + 2), 0.0  # the share of the last restart in the average
-        moments = multiply(transpose, y)
+        moments, mean_value = multiply(transpose, y), 0.0
         for j in range(count):
-            moved, threshold = g[j] + size * moments[j], size * penalty if j else 0.0
+            moved = g[j] + g_size * (moments[j] - means[j] * moments[0])
+            threshold = g_size * penalty if j else 0.0
             g_new[j] = new = moved - min(max(moved, -threshold), threshold)
-            squares += (new - g[j]) * (new - g[j])
-            reflected[j] = 2 * new - g[j]
-            g[j] = (1 - share) * reflected[j] + share * g_restart[j]
-        values = multiply(matrix, reflected)
+            squares += (new - g[j]) * (new - g[j]) / g_size
+            doubled[j] = 2 * new - g[j]
+            g[j] = (1 - share) * doubled[j] + share * g_restart[j]
+            mean_value += means[j] * doubled[j]
+        values = multiply(matrix, doubled)
         for i in range(len(y)):
-            moved, threshold = y[i] - size * masses[i] * values[i], size * masses[i] / 2
-            moved -= min(max(moved - best[i], -threshold), threshold)
+            size = y_size * masses[i]
+            moved = y[i] - size * (values[i] - mean_value)
+            moved -= min(max(moved - best[i], -size / 2), size / 2)
             y_new[i] = new = min(max(moved, -limits[i]), limits[i])
-            squares += (new - y[i]) * (new - y[i]) / masses[i]
+            squares += (new - y[i]) * (new - y[i]) / size
             y[i] = (1 - share) * (2 * new - y[i]) + share * y_restart[i]
     return sqrt(squares)
