@@ -16,7 +16,7 @@ from polyreg.cube.basis import Basis
 from polyreg.cube.bits import Bits, Floats, Words, pack
 from polyreg.cube.kernels.bitsets import bitset, column_bitsets, parity_disagreements, popcount
 from polyreg.cube.kernels.compiled import compiled
-from polyreg.cube.kernels.covers import CALL_COST, cheapest_cover
+from polyreg.cube.kernels.covers import cheapest_cover
 from polyreg.cube.kernels.histograms import Histograms
 from polyreg.cube.kernels.interrupts import batches
 from polyreg.cube.kernels.strip_gram import GRAM_COST
@@ -126,7 +126,7 @@ class Design:
             return None
         search = SEARCH_COST * order * cover.groups / (GRAMS_PER_FIT if pairs else 1)
         histogram_cost = cost + (LOOKUP_COST + search) * wanted
-        if histogram_cost > CALL_COST + strip_cost * (rows + STRIP_OVERHEAD) * wanted:
+        if histogram_cost > strip_cost * (rows + STRIP_OVERHEAD) * wanted:
             return None
         return Histograms(self._columns, basis, self.parities, cover, pairs)
 

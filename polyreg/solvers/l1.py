@@ -7,15 +7,16 @@
 Here `zeros` and `ones` are a point's masses under the two labels. The steps are in `regression/`:
 
 1. `spaces.py` removes the linear dependencies among the monomials on the sample.
-2. `programs.py` states the linear program, and `interior_point.py` solves it.
+2. `programs.py` states the linear program, and `interior_point.py` solves it. On a large sample,
+   `warm_start.py` saves its first iterations, and `preprocessing.py` makes the others cheaper.
 3. `certificate.py` turns the dual solution into a lower bound. The fit is returned as soon as that
    bound is within `MAX_GAP` of its objective.
 
 Among polynomials with the same values on the sample, the answer is the one whose p - 1/2 has the
 shortest coefficients: over parities if the basis is closed under subsets, else over 0/1 products.
 
-The guarantee is on the objective, and not on the fitted values. Ties at 1/2 have come out within
-1e-7 at up to 1,351 independent monomials, but only within 1e-5 on 4,526 monomials of rank 697.
+The guarantee is on the objective, and not on the fitted values. Ties at 1/2 usually come out within
+1e-9. They are less exact if the first runs give no proof, so that a less damped one follows.
 """
 
 from collections.abc import Iterator
@@ -33,18 +34,22 @@ from polyreg.errors import InputError, SolverError
 from polyreg.solvers.regression.certificate import Proof, nominal_bound, prove
 from polyreg.solvers.regression.interior_point import follow_path
 from polyreg.solvers.regression.normal_equations import NormalEquations
-from polyreg.solvers.regression.preprocessing import PREPROCESS_MU, PREPROCESS_ROWS, solve_reduced
+from polyreg.solvers.regression.preprocessing import solve_reduced
 from polyreg.solvers.regression.programs import BoxedProgram, UnboxedProgram
 from polyreg.solvers.regression.spaces import MAX_SIDE, Space, space_of
+from polyreg.solvers.regression.warm_start import warm_start
 
 ACCURACY = 1e-6  # a fitted value this near to a threshold counts as equal to it
 MAX_GAP = 1e-7
 MAX_MONOMIALS = 1_000_000
 TRY_A_PENALTY = ', and so would far more with penalty="auto" (learner=sparse)'
 MAX_ITERATIONS = 300
+LARGE = 500_000  # entries of B, from which a warm start and preprocessing save time
+ROWS_PER_COLUMN = 4  # with fewer, a warm start gains little, and ties become less exact
 CONVERGED = 1e-9  # once mu is this small, try to prove each iterate optimal
 EXHAUSTED = 1e-16  # once mu is this small, further iterations cannot help
-DAMPING = 1e-11  # keeps rounding error from moving the fit along a flat set of optima
+# Damping keeps rounding error from moving the fit along a flat set of optima, but can cost a proof.
+DAMPINGS = 1e-11, 1e-13, 0
 MARGIN_COSTS = 2e-8, 1e-9  # how much of the bound each try of `_prove_with_margin` may give up
 
 
@@ -184,8 +189,11 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
         heavier = np.sign(sample.ones - sample.zeros) / 2
         yield space.least_squares(heavier), np.zeros(len(sample)), 0
     iterations = 0
-    may_preprocess = len(sample) >= PREPROCESS_ROWS and not _has_light_points(sample)
-    for allow_qr, damping in attempts(sample, space.rank):
+    runs = [(False, *settings) for settings in attempts(sample, space.rank)]
+    is_long = len(sample) * space.rank >= LARGE and len(sample) >= ROWS_PER_COLUMN * space.rank
+    if is_long and not box and not _has_light_points(sample):
+        runs.insert(0, (True, *runs[0][1:]))
+    for take_shortcuts, allow_qr, damping in runs:
         equations = NormalEquations(space.matrix, space.rank, allow_qr, damping, space.metric)
         program: BoxedProgram | UnboxedProgram
         if box:
@@ -193,15 +201,15 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
         else:
             mean_labels = (sample.ones - sample.zeros) / (sample.ones + sample.zeros) / 2
             program = UnboxedProgram(sample, equations, space.least_squares(mean_labels))
+            if take_shortcuts:
+                mu = warm_start(program, space)
+                iterations, solution = solve_reduced(program, mu, sample, space, damping, CONVERGED)
+                if solution:
+                    yield *solution, iterations
         for mu in islice(follow_path(program), MAX_ITERATIONS):
             iterations += 1
             if mu <= CONVERGED:
                 yield program.coordinates, program.dual, iterations
-            elif may_preprocess and mu <= PREPROCESS_MU and isinstance(program, UnboxedProgram):
-                spent, solution = solve_reduced(program, space, damping, CONVERGED)
-                may_preprocess, iterations = False, iterations + spent
-                if solution:
-                    yield *solution, iterations
             if not mu > EXHAUSTED:
                 break
 
@@ -212,7 +220,7 @@ def attempts(sample: Sample, rank: int) -> list[tuple[bool, float]]:
     The first may use QR if that is affordable. Light points need it most, so they raise the budget.
     """
     can_afford_qr = len(sample) * rank**2 < (1e8 if _has_light_points(sample) else 1e6)
-    return [(can_afford_qr, DAMPING), (can_afford_qr, 0), (not can_afford_qr, 0)]
+    return [*((can_afford_qr, damping) for damping in DAMPINGS), (not can_afford_qr, 0)]
 
 
 def mean_loss(sample: Sample, values: Floats) -> float:

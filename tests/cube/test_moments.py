@@ -84,9 +84,16 @@ def test_chosen_covers_hold_every_set(n, k):
     assert np.bitwise_and.reduce(pack(holds.T)[sets], axis=1).any(axis=1).all()
 
 
+def test_a_cover_has_no_empty_group():
+    cover = Cover(16, 2, q=5)
+    assert len(cover.incidence) < cover.groups  # some hyperplane holds no variable
+    assert cover.incidence.any(axis=1).all()
+
+
 @pytest.mark.parametrize("method", ["strips", "blocks"])
 def test_threads_share_the_work_up_to_the_limit_of_blas(method, monkeypatch):
     monkeypatch.setattr(threads, "MIN_SHARE", 1e-9)
+    monkeypatch.setattr(histograms, "BATCH_COST", 1)
     monkeypatch.setattr(moments, "ENTRY_COST", 1e9)
     monkeypatch.setattr(moments, "cheapest_cover", lambda n, k, _: (0, METHODS[method](n, k)))
     for limit in (1, 3):

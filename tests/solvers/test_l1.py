@@ -16,7 +16,14 @@ from polyreg.solvers.regression import cholesky, spaces
 from polyreg.solvers.regression.certificate import prove
 from polyreg.solvers.regression.spaces import ColumnSpace, MixedSpace, RowSpace
 
-both_programs = pytest.mark.parametrize("box", [False, True])
+
+@pytest.fixture(params=["unboxed", "boxed", "unboxed, with the shortcuts of large fits"])
+def box(request, monkeypatch):
+    """The value of `box`, for each of the three ways through the solver."""
+    if "shortcuts" in request.param:
+        monkeypatch.setattr(l1, "LARGE", 0)
+        monkeypatch.setattr(l1, "ROWS_PER_COLUMN", 1)
+    return request.param == "boxed"
 
 
 def random_problem(seed, lopsided=False):
@@ -53,7 +60,6 @@ def highs_objective(X, y, weights, basis, box):
     return (result.fun + masses @ y) / 1e4
 
 
-@both_programs
 @pytest.mark.parametrize("lopsided", [False, True])
 def test_the_objective_and_the_bound_agree_with_highs(box, lopsided):
     for seed in range(100 if lopsided else 200):
@@ -70,7 +76,6 @@ def test_the_objective_and_the_bound_agree_with_highs(box, lopsided):
         assert not box or abs(values - 0.5).max() <= 0.5 + 1e-12, seed
 
 
-@both_programs
 def test_a_spoilt_dual_vector_still_gives_a_true_bound(box):
     for seed in range(40):
         X, y, weights, basis = random_problem(seed)
@@ -93,7 +98,6 @@ def test_the_box_changes_the_fit_of_or(box, objective, text):
     assert str(fit.polynomial) == text
 
 
-@both_programs
 @pytest.mark.parametrize(
     ("X", "y", "degree", "objective"),
     [
@@ -112,13 +116,11 @@ def test_degenerate_samples(X, y, degree, objective, box):
         assert fit.values == pytest.approx(0.5, abs=1e-12)
 
 
-@both_programs
 def test_many_rows_of_few_bits(box):
     X = random_points(200_000, 8, np.random.default_rng(0))
     assert str(solve_l1(Sample.of(X, X[:, 3]), l1_basis(8, 1), box).polynomial) == "x3"
 
 
-@both_programs
 @pytest.mark.parametrize(
     ("n", "a", "c", "z"), [(3, 51, 100, 300), (5, 6, 11, 100), (21, 6, 11, 200)]
 )
@@ -131,7 +133,6 @@ def test_values_of_one_half_land_within_the_accuracy(n, a, c, z, box):
     assert values == pytest.approx(X.sum(axis=1) / (n - 1), abs=ACCURACY / 10)
 
 
-@both_programs
 def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
     for seed in range(150):
         X, y, weights, basis = random_problem(seed)
@@ -147,7 +148,6 @@ def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
         )
 
 
-@both_programs
 @pytest.mark.parametrize(("n", "degree", "rows"), [(16, 2, 200), (16, 3, 600), (20, 2, 2000)])
 @pytest.mark.parametrize("copies", [0, 1, 6])
 def test_ties_survive_on_a_large_flat_set_of_optima(n, degree, rows, copies, box):
@@ -160,10 +160,9 @@ def test_ties_survive_on_a_large_flat_set_of_optima(n, degree, rows, copies, box
     tied = np.vstack([X, random_points(500, n, rng)])
     tied[:, 1] = tied[:, 0]
     values = solve_l1(sample, l1_basis(n + copies, degree), box).polynomial(tied[:, columns])
-    assert values == pytest.approx(0.5, abs=ACCURACY / 4)
+    assert values == pytest.approx(0.5, abs=ACCURACY / 20)
 
 
-@both_programs
 def test_a_noisy_sample_prints_its_concept_and_no_noise(box):
     rng = np.random.default_rng(0)
     X = random_points(3000, 16, rng)
@@ -177,7 +176,6 @@ def mixed_space(design):
     return MixedSpace(design, RowSpace(design))
 
 
-@both_programs
 @pytest.mark.parametrize("space", [ColumnSpace, RowSpace, mixed_space])
 def test_the_coefficients_are_the_shortest_with_that_fit(space, box, monkeypatch):
     monkeypatch.setattr(l1, "space_of", space)
@@ -191,7 +189,6 @@ def test_the_coefficients_are_the_shortest_with_that_fit(space, box, monkeypatch
         assert fit.polynomial.weights == pytest.approx(shortest, abs=1e-8), seed
 
 
-@both_programs
 @pytest.mark.parametrize("examples", [None, 10**9])
 @pytest.mark.parametrize(("n", "degree", "bias"), [(9, 4, 0.001), (10, 4, 0.01), (13, 3, 0.05)])
 def test_strongly_biased_populations(n, degree, bias, examples, box):
@@ -264,7 +261,6 @@ STAIRCASES = {
 }
 
 
-@both_programs
 @pytest.mark.parametrize("shape", STAIRCASES)
 @pytest.mark.parametrize("n", [10, 25, 35, 40, 50, 60, 100, 200])
 def test_nearly_dependent_columns_are_fitted_or_refused(n, shape, box):
@@ -279,7 +275,6 @@ def test_nearly_dependent_columns_are_fitted_or_refused(n, shape, box):
         assert fit.objective <= MAX_GAP
 
 
-@both_programs
 def test_the_refusal_names_the_cause(box):
     sample = Sample.of(staircase(80), np.random.default_rng(1).integers(2, size=81))
     with pytest.raises(SolverError, match="nearly dependent"):

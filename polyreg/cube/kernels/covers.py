@@ -23,7 +23,7 @@ MAX_GROUP_BITS = 24
 MAX_GROUPS = 30_000
 MAX_INCIDENCES = 30_000_000  # groups times variables
 MAX_HYPERPLANES = 1_100
-CALL_COST = 3000  # nanoseconds that Python spends on the calls for one group
+GROUP_COST = 200  # nanoseconds to start on a group, however small
 
 Incidence = NDArray[np.bool_]  # entry (g, j) says whether group g holds variable j
 
@@ -43,7 +43,7 @@ class Cover:
 
     @property
     def groups(self) -> int:
-        """The number of groups."""
+        """The number of groups, including any empty ones."""
         return (self.q ** (self.k + 1) - 1) // (self.q - 1) if self.q else comb(self.blocks, self.k)
 
     @cached_property
@@ -101,7 +101,7 @@ def _group_cost(bits: int, rows: int) -> float:
     if bits > MAX_GROUP_BITS:
         return inf
     slowdown = 1 if bits <= 12 else 1.4 if bits <= 16 else 2.5 if bits <= 21 else 5
-    return CALL_COST + slowdown * (0.6 * rows + 0.045 * bits * (1 << bits))
+    return GROUP_COST + slowdown * (0.6 * rows + 0.045 * bits * (1 << bits))
 
 
 @lru_cache(maxsize=32)
@@ -109,7 +109,7 @@ def _hyperplanes(n: int, k: int, q: int) -> Incidence:
     """Put each variable on a point of PG(k, q), and return which hyperplanes hold which variables.
 
     The choice is greedy: each variable takes the point that adds least to the total size of the
-    tables.
+    tables. Hyperplanes that hold no variable are left out.
     """
     points = np.array(
         [(*[0] * j, 1, *rest) for j in range(k + 1) for rest in product(range(q), repeat=k - j)]
@@ -121,4 +121,4 @@ def _hyperplanes(n: int, k: int, q: int) -> Incidence:
         chosen.append(table_sizes[hyperplanes_at].sum(axis=1).argmin())
         table_sizes[hyperplanes_at[chosen[-1]]] *= 2
     incidence: Incidence = meets[np.argsort(table_sizes, kind="stable")][:, chosen]
-    return incidence
+    return incidence[incidence.any(axis=1)]

@@ -11,10 +11,9 @@ too, of sets up to twice as large.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache, reduce
-from itertools import pairwise
+from collections.abc import Callable
+from functools import cached_property, lru_cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +24,7 @@ from polyreg.cube.kernels.butterflies import (
     SUBSET_SUMS,
     SUPERSET_SUMS,
     WALSH_HADAMARD,
+    Butterfly,
     empty_table,
     transform_in_place,
 )
@@ -37,18 +37,19 @@ Indices = NDArray[np.uint32]
 
 MAX_CACHED_CELLS = 2**26  # beyond this many, the points' cells are recomputed on each pass
 MAX_CACHED_SETS = 2**21  # beyond this many, the assignment of sets is not kept for later fits
-NOT_CACHED = np.empty(0, np.uint32)
+BATCH_COST = 3e5  # nanoseconds of work in one compiled call, unless one group takes longer
 LOCATE_COST = 10  # nanoseconds to find the group and the cell of one set
 LOCATED_ROWS = 32  # rows of the Gram matrix that one compiled call locates
 BLOCK = 1024  # points whose cells are computed at a time
 
 
-@dataclass(frozen=True)
-class Group:
-    """A group of variables, and the sets whose moments are read from its table."""
+class Groups(NamedTuple):
+    """Groups of variables, and the sets whose moments are read from each group's table."""
 
-    variables: Ints
-    cells: Indices  # where each set is in the table
+    variables: Ints  # group g has variables[g, : widths[g]]
+    widths: Ints
+    bounds: Ints  # the sets of group g are those from bounds[g] up to bounds[g + 1]
+    cells: Indices  # where each set is in its group's table
     places: Indices  # where each set is in the result
 
 
@@ -65,61 +66,58 @@ class Histograms:
         assign_sets = _assign_sets if is_small else _assign_sets.__wrapped__
         self._groups = assign_sets(basis, parities, cover, pairs)
         self._columns, self._parities = columns, parities
-        self._size = 1 << max(len(group.variables) for group in self._groups)
         self._cost = cover.cost(columns.shape[1])
-        self._buffers: dict[int, Floats] = {}  # one table's memory for each thread
-        self._cached_cells: dict[int, Indices] = {}
-        # Cells are cached from the second pass on, or at once for Gram matrices, which recur.
-        self._passes = int(pairs)
+        self._tables: dict[int, Floats] = {}  # one for each thread
+        self._cached_cells, self._passes = np.empty((0, 0), np.uint32), 0
 
-    def moments(self, weights: Floats, out: NDArray[np.floating]) -> None:
+    def moments(self, weights: Floats, out: Floats) -> None:
         """Write the moments to `out`. With N monomials, the pair i <= j goes to out[i N + j]."""
         butterfly = WALSH_HADAMARD if self._parities else SUPERSET_SUMS
-
-        def work(numbers: Share) -> None:
-            for group, table, cells in self._tables(numbers):
-                _scatter(weights, self._columns, group.variables, cells, table)
-                transform_in_place(table, *butterfly)
-                _copy(table, group.cells, out, group.places)
-
-        self._for_all_groups(work)
+        self._pass(lambda share: self._run(share, weights, out, butterfly, to_points=False))
 
     def values(self, coefficients: Floats) -> Floats:
         """Return A g."""
         butterfly = WALSH_HADAMARD if self._parities else SUBSET_SUMS
 
-        def work(numbers: Share) -> Floats:
+        def work(share: Share) -> Floats:
             values = np.zeros(self._columns.shape[1])
-            for group, table, cells in self._tables(numbers):
-                _copy(coefficients, group.places, table, group.cells)
-                transform_in_place(table, *butterfly)
-                _gather(table, self._columns, group.variables, cells, values)
+            self._run(share, values, coefficients, butterfly, to_points=True)
             return values
 
-        return reduce(np.add, self._for_all_groups(work))
+        return reduce(np.add, self._pass(work))
 
-    def _for_all_groups(self, work: Callable[[Share], Result]) -> list[Result]:
-        """Make one pass over the groups, shared among threads, and return each thread's result."""
+    def _pass(self, work: Callable[[Share], Result]) -> list[Result]:
+        """Share the groups among threads, in batches, and return each thread's result."""
         self._passes += 1
-        return share_out(work, range(len(self._groups)), self._cost)
+        if self._passes == 2:
+            self._cache_cells()
+        return share_out(work, range(0, len(self._groups.widths), self._batch), self._cost)
 
-    def _tables(self, numbers: Share) -> Iterator[tuple[Group, Floats, Indices]]:
-        """Yield these groups, each with a table of zeros and its cached cells or `NOT_CACHED`."""
-        rows, thread = self._columns.shape[1], numbers.items.start
-        if thread not in self._buffers:
-            self._buffers[thread] = empty_table(self._size)
-        for number in numbers:
-            group, cells = self._groups[number], self._cached_cells.get(number, NOT_CACHED)
-            if cells is NOT_CACHED and self._passes > 1 and number * rows < MAX_CACHED_CELLS:
-                cells = self._cached_cells[number] = np.zeros(rows, np.uint32)
-                _extract_bits(self._columns, group.variables, 0, cells)
-            table = self._buffers[thread][: 1 << len(group.variables)]
-            table.fill(0)
-            yield group, table, cells
+    @cached_property
+    def _batch(self) -> int:
+        return math.ceil(len(self._groups.widths) * BATCH_COST / self._cost)
+
+    def _run(
+        self, share: Share, by_point: Floats, by_set: Floats, butterfly: Butterfly, to_points: bool
+    ) -> None:
+        if (thread := share.items.start) not in self._tables:
+            self._tables[thread] = empty_table(1 << int(self._groups.widths.max()))
+        data = *self._groups, self._columns, self._cached_cells, self._tables[thread]
+        for first in share:
+            _multiply(first, first + self._batch, *data, by_point, by_set, *butterfly, to_points)
+
+    def _cache_cells(self) -> None:
+        groups, rows = self._groups, self._columns.shape[1]
+        cached = np.zeros(
+            (min(len(groups.widths), MAX_CACHED_CELLS // max(rows, 1)), rows), np.uint32
+        )
+        for cells, variables, width in zip(cached, groups.variables, groups.widths, strict=False):
+            _extract_bits(self._columns, variables[:width], 0, cells)
+        self._cached_cells = cached
 
 
 @lru_cache(maxsize=16)
-def _assign_sets(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> list[Group]:
+def _assign_sets(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> Groups:
     """Assign each set to the first group that holds it. The cover is of `basis.variables`."""
     holds = cover.incidence
     members = np.where(basis.members < 0, -1, np.searchsorted(basis.variables, basis.members))
@@ -142,13 +140,12 @@ def _assign_sets(basis: Basis, parities: bool, cover: Cover, pairs: bool) -> lis
     share_out(work, range(0, len(firsts), LOCATED_ROWS), LOCATE_COST * count)
     bounds, by_owner = np.zeros(len(holds) + 2, np.int64), np.empty(count, np.uint64)
     counting_sort(owners, locations.view(np.uint64)[:, 0], bounds, by_owner)  # a pair as one word
-    cells, places = by_owner.view(np.uint32).reshape(-1, 2).T
-    variables = basis.variables.astype(np.int64)
-    return [
-        Group(variables[held], cells[start:stop], places[start:stop])
-        for held, (start, stop) in zip(holds, pairwise(bounds[:-1]), strict=True)
-        if start < stop
-    ]
+    cells, places = np.ascontiguousarray(by_owner.view(np.uint32).reshape(-1, 2).T)
+    used = np.flatnonzero(np.diff(bounds[:-1]))  # the groups that own some set
+    widths = holds[used].sum(axis=1)
+    held_first = np.argsort(~holds[used], axis=1, kind="stable")[:, : widths.max()]
+    variables = basis.variables.astype(np.int64)[held_first]
+    return Groups(variables, widths, np.append(bounds[used], count), cells, places)
 
 
 @compiled
@@ -190,7 +187,7 @@ def _locate(
 def _extract_bits(columns: Words, variables: Ints, start: int, cells: Indices) -> None:
     """Compute the cells of the points from `start` on: bit k of a cell is bit `variables[k]`.
 
-    A run of consecutive variables within one word is moved by a single shift.
+    There must be a variable. A run of consecutive ones within one word is moved by a single shift.
     """
     first = 0
     for k in range(len(variables)):
@@ -206,34 +203,48 @@ def _extract_bits(columns: Words, variables: Ints, start: int, cells: Indices) -
 
 
 @compiled
-def _scatter(
-    weights: Floats, columns: Words, variables: Ints, cached: Indices, table: Floats
+def _multiply(
+    first: int,
+    last: int,
+    variables: Ints,
+    widths: Ints,
+    bounds: Ints,
+    set_cells: Indices,
+    places: Indices,
+    columns: Words,
+    cached: Indices,
+    buffer: Floats,
+    by_point: Floats,
+    by_set: Floats,
+    b: float,
+    c: float,
+    d: float,
+    to_points: bool,
 ) -> None:
-    """Add each point's weight to its cell of the table."""
-    buffer = np.zeros(BLOCK, np.uint32)
-    for start in range(0, len(weights), BLOCK):
-        part = weights[start : start + BLOCK]
-        cells = cached[start:] if len(cached) else buffer[: len(part)]
-        if not len(cached):
-            _extract_bits(columns, variables, start, cells)
-        for i in range(len(part)):
-            table[cells[i]] += part[i]
-
-
-@compiled
-def _gather(table: Floats, columns: Words, variables: Ints, cached: Indices, out: Floats) -> None:
-    """Add to each point's value the table's entry for its cell."""
-    buffer = np.zeros(BLOCK, np.uint32)
-    for start in range(0, len(out), BLOCK):
-        part = out[start : start + BLOCK]
-        cells = cached[start:] if len(cached) else buffer[: len(part)]
-        if not len(cached):
-            _extract_bits(columns, variables, start, cells)
-        for i in range(len(part)):
-            part[i] += table[cells[i]]
-
-
-@compiled
-def _copy(source: Floats, origins: Indices, target: NDArray[np.floating], places: Indices) -> None:
-    for i in range(len(places)):
-        target[places[i]] = source[origins[i]]
+    """Go through each of these groups' tables, from the points to the sets or the other way."""
+    extracted = np.empty(BLOCK, np.uint32)
+    for group in range(first, min(last, len(widths))):
+        table = buffer[: 1 << widths[group]]
+        for cell in range(len(table)):
+            table[cell] = 0
+        if to_points:
+            for k in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
+                table[set_cells[k]] = by_set[places[k]]
+            transform_in_place(table, b, c, d)
+        for start in range(0, len(by_point), BLOCK):
+            part = by_point[start : start + BLOCK]
+            if group < len(cached):
+                cells = cached[group, start:]
+            else:
+                cells = extracted[: len(part)]
+                _extract_bits(columns, variables[group, : widths[group]], start, cells)
+            if to_points:
+                for i in range(len(part)):
+                    part[i] += table[cells[i]]
+            else:
+                for i in range(len(part)):
+                    table[cells[i]] += part[i]
+        if not to_points:
+            transform_in_place(table, b, c, d)
+            for k in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
+                by_set[places[k]] = table[set_cells[k]]

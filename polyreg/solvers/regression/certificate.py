@@ -50,7 +50,8 @@ def prove(zeros: Floats, ones: Floats, space: Space, box: bool, dual: Floats) ->
     dual -= leftover
     rounding_error = 2 * np.abs(leftover).max() + EPSILON * np.abs(dual).mean()
     if not box:  # shrink y until it fits within the masses, with room for its error
-        dual /= max(((np.abs(dual) + rounding_error) / (zeros + ones)).max(), 1)
+        excess = ((np.abs(dual) + rounding_error) / (zeros + ones)).max()
+        dual /= max(excess * (1 + 2 * EPSILON), 1)  # the division rounds too
     allowance = float(rounding_error) * len(dual) / 2
     return Proof(nominal_bound(zeros, ones, dual) - allowance, dual)
 

@@ -18,9 +18,10 @@ from polyreg.solvers.regression.dense import PRODUCT_COST
 from polyreg.solvers.regression.parallel_cholesky import cholesky_in_place
 from polyreg.solvers.regression.spaces import Matrix
 
-# If QR is allowed, these thresholds on the least pivot say when to take more care.
-REFINE_BELOW = 1e-2  # follow each solution with one round of iterative refinement
-QR_BELOW = 1e-9  # factor by QR from then on
+# These thresholds on the least pivot say when to take more care.
+REFINE_BELOW = 1e-6  # follow each solution with one round of iterative refinement
+REFINE_SMALL_BELOW = 1e-2  # the same, where QR is allowed
+QR_BELOW = 1e-9  # if it is allowed, factor by QR from then on
 WEIGHT_FLOOR = 1e-14  # spread over all points, so that rounding error cannot move the light ones
 QR_ROWS = 2048  # rows of B that are held in memory at a time
 
@@ -56,21 +57,25 @@ class NormalEquations:
             if self._least_pivot < QR_BELOW:
                 self._factor_by_qr()
             return
-        while not self._factor_by_cholesky():
+        while not (pivot := self._factor_by_cholesky()):
             self._ridge *= 10
             if self._ridge > 1:
                 raise SolverError("the normal equations of the L1 fit cannot be factored")
+        self._least_pivot = pivot
 
     def solve(self, right_side: Floats) -> tuple[Floats, Floats]:
         """Return dh and B dh for v = right_side."""
-        change, values = self._solve_once(right_side)
-        if self._least_pivot < REFINE_BELOW:
-            more_change, more_values = self._solve_once(right_side - self._weights * values)
+        change, values = self._solve_once(self.matrix.moments(right_side))
+        if self._least_pivot < (REFINE_SMALL_BELOW if self._allow_qr else REFINE_BELOW):
+            metric = self._metric
+            damped = change if metric is None else blas.dsymv(1.0, metric, change, lower=1)
+            residual = self.matrix.moments(right_side - self._weights * values)
+            more_change, more_values = self._solve_once(residual - self._added_damping * damped)
             change, values = change + more_change, values + more_values
         return change, values
 
-    def _solve_once(self, right_side: Floats) -> tuple[Floats, Floats]:
-        change = solve_factored(self._factor, self.matrix.moments(right_side))
+    def _solve_once(self, moments: Floats) -> tuple[Floats, Floats]:
+        change = solve_factored(self._factor, moments)
         return change, self.matrix.values(change)
 
     def _factor_by_cholesky(self) -> float:
@@ -78,6 +83,7 @@ class NormalEquations:
         self._factor = np.empty(0)  # free the previous factor's memory first
         gram = self.matrix.gram(self._weights)
         entries, damping = gram.reshape(-1, order="F"), self._damping * self._weights.sum()
+        self._added_damping = damping
         entries[:: len(gram) + 1] *= 1 + self._ridge
         if self._metric is None:
             entries[:: len(gram) + 1] += damping
@@ -90,7 +96,7 @@ class NormalEquations:
 
     def _factor_by_qr(self) -> None:
         """Find the same factor from a QR factorisation of sqrt(D) B, a block of rows at a time."""
-        roots = np.sqrt(self._weights)
+        roots, self._added_damping = np.sqrt(self._weights), 0.0
         upper = np.eye(self.rank, order="F") * np.sqrt(1e-26 * self._weights.sum())
         step = min(QR_ROWS, batch_size(PRODUCT_COST * upper.size))
         for start in range(0, len(roots), step):

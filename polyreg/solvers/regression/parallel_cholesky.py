@@ -11,6 +11,8 @@ during the work that follows, and on a busy machine they make a fit several time
 On two idle cores, this saves 31% of a fit's time against dpotrf at n = 2,100, degree 1 and 5,000
 rows, and 0 to 13% on four samples at degrees 2 and 3 (seven alternating fits each). When other
 programs keep both cores busy, dpotrf makes a fit 1.8 to 9 times slower.
+
+Single precision with refinement would be under a fifth faster at 1,400 columns, and slower at 500.
 """
 
 from threading import Event

@@ -22,6 +22,8 @@ from polyreg.cube.sample import Sample
 from polyreg.solvers.regression.normal_equations import NormalEquations
 
 NEGLIGIBLE_MASS = 1e-13  # at most this much is added in all, so that tiny masses do not underflow
+FIRST_MU = 0.15  # of the unboxed program
+DUAL_LEVELS = 1024
 
 
 class UnboxedProgram:
@@ -63,18 +65,15 @@ class UnboxedProgram:
         labels = np.where(ones > zeros, 0.5, -0.5)
         labels = np.concatenate([labels, np.zeros(penalised), -labels[self._mixed]])
 
-        self.coordinates = start
-        fitted = equations.matrix.values(start)
-        residuals = labels - np.concatenate([fitted, fitted[self._mixed]])
+        self._equations, self._labels, self._masses = equations, labels, masses
         # A barrier weight equal to the mass makes all residuals converge at the same pace. Light
         # examples get the mean mass instead, or they would stay near their bounds and block the
         # steps. The cap keeps z and t small enough for their difference to be accurate.
         self.barrier = np.clip(1 / examples, masses, 1000 * masses)
         self.barrier[len(sample) : self._rows] = penalty_barrier
-        margin = 0.15 * self.barrier / masses
-        total = np.hypot(residuals, margin) + margin  # z + t, such that 2 z t / (z + t) = margin
-        self.point = np.array([masses, masses, (total - residuals) / 2, (total + residuals) / 2])
-        self._equations, self._labels, self._masses = equations, labels, masses
+        self.coordinates, self.point = start, np.empty((4, len(masses)))
+        self.move_to_path(FIRST_MU)
+        self.point[:2] = masses  # y = 0 is off the path, but it has B'y = 0
 
     @property
     def dual(self) -> Floats:
@@ -94,30 +93,74 @@ class UnboxedProgram:
     def advance(self, change: Floats, x_step: float, z_step: float) -> None:
         self.coordinates += z_step * change
 
-    def dual_at_bounds(self, fitted: Floats, min_residual: float) -> Floats:
-        """Predict y from the fitted values q: it is w times the sign of the residual.
+    def central_dual(self, fitted: Floats, mu: float) -> tuple[Floats, Floats]:
+        """Return the y that is central for the fitted values q, and -dy/dq, for each point.
 
-        Entries are 0 where the residual is at most `min_residual`, or the point has both labels.
+        Each y is rounded to a multiple of w / `DUAL_LEVELS` (see `warm_start.py`).
         """
+        dual, curvature = _central_dual(self._residuals(fitted), self._masses, self.barrier, mu)
+        return self._sum_by_point(dual), self._sum_by_point(curvature)
+
+    def move_to_path(self, mu: float) -> None:
+        """Keep the coordinates, and set x z = s t = mu * barrier. This ignores B'y = 0."""
+        fitted = self._equations.matrix.values(self.coordinates)
+        residuals, margin = self._residuals(fitted), mu * self.barrier / self._masses
+        total = np.sqrt(residuals**2 + margin**2) + margin  # z + t, such that x + s = 2 w
+        self.point[2:] = (total - residuals) / 2, (total + residuals) / 2
+        self.point[0] = self._masses * (1 + residuals / total)
+        self.point[1] = 2 * self._masses - self.point[0]
+
+    def label_residuals(self, fitted: Floats) -> Floats:
+        """Return b - p at each point that has one label b, and 0 at those that have both."""
         residuals = self._labels[: self._rows] - fitted
         residuals[self._mixed] = 0
-        bounds = np.copysign(self._masses[: self._rows], residuals)
-        return np.where(np.abs(residuals) > min_residual, bounds, 0)
+        return residuals
 
     def restricted(self, kept: NDArray[np.bool_], equations: NormalEquations) -> Self:
         """Copy the program for the `kept` points, which must include all that have both labels."""
-        examples = np.concatenate([kept, kept[self._mixed]])
+        examples = self._examples_at(kept)
         part = copy(self)
         part._rows, part._mixed = int(kept.sum()), np.cumsum(kept)[self._mixed] - 1
         part._labels, part._masses = self._labels[examples], self._masses[examples]
-        part.point, part.barrier = self.point.compress(examples, axis=1), self.barrier[examples]
+        part.point, part.barrier = self.point.take(examples, axis=1), self.barrier[examples]
         part.coordinates, part._equations = self.coordinates.copy(), equations
         return part
+
+    def resume_from(
+        self, kept: NDArray[np.bool_], point: Floats, coordinates: Floats, mu: float
+    ) -> None:
+        """Take over an iterate of the restricted program, and put the other points on the path."""
+        self.coordinates = coordinates
+        self.move_to_path(mu)
+        self.point[:, self._examples_at(kept)] = point
+
+    def _examples_at(self, kept: NDArray[np.bool_]) -> Ints:
+        return np.flatnonzero(np.concatenate([kept, kept[self._mixed]]))
+
+    def _residuals(self, fitted: Floats) -> Floats:
+        """Return b - p for each example."""
+        residuals = np.concatenate([fitted, fitted[self._mixed]])
+        return np.subtract(self._labels, residuals, out=residuals)
 
     def _sum_by_point(self, by_example: Floats) -> Floats:
         """Add up the entries of each point's examples. This overwrites the argument."""
         by_example[self._mixed] += by_example[self._rows :]
         return by_example[: self._rows]
+
+
+@vectorised
+def _central_dual(
+    residuals: Floats, masses: Floats, barrier: Floats, mu: float
+) -> tuple[Floats, Floats]:
+    """Solve x z = s t = mu * barrier with t - z = r for y. Return y and dy/dr."""
+    dual, derivative = np.empty(len(masses)), np.empty(len(masses))
+    for i in range(len(masses)):
+        margin = mu * barrier[i] / masses[i]
+        share = residuals[i] / (np.sqrt(residuals[i] ** 2 + margin**2) + margin)  # y / w
+        share = np.rint(share * (DUAL_LEVELS - 1)) / DUAL_LEVELS  # so that dy/dr stays above 0
+        dual[i] = masses[i] * share
+        derivative[i] = masses[i] * (1 - share**2) ** 2 / (2 * margin * (1 + share**2))
+    return dual, derivative
 
 
 @vectorised
