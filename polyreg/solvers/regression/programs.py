@@ -139,8 +139,7 @@ class UnboxedProgram:
 
     def _residuals(self, fitted: Floats) -> Floats:
         """Return b - p for each example."""
-        residuals = np.concatenate([fitted, fitted[self._mixed]])
-        return np.subtract(self._labels, residuals, out=residuals)
+        return self._labels - np.concatenate([fitted, fitted[self._mixed]])
 
     def _sum_by_point(self, by_example: Floats) -> Floats:
         """Add up the entries of each point's examples. This overwrites the argument."""
