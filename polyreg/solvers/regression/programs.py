@@ -139,7 +139,7 @@ class UnboxedProgram:
 
     def _residuals(self, fitted: Floats) -> Floats:
         """Return b - p for each example."""
-        return self._labels - np.concatenate([fitted, fitted[self._mixed]])
+        return np.asarray(self._labels - np.concatenate([fitted, fitted[self._mixed]]))
 
     def _sum_by_point(self, by_example: Floats) -> Floats:
         """Add up the entries of each point's examples. This overwrites the argument."""
