@@ -24,7 +24,7 @@ def cells(ours: Timing, *peers: Timing) -> list[str]:
     return [*(run.cell() for run in (ours, *peers)), *(peer.ratio_cell(ours) for peer in peers)]
 
 
-def rows(sizes: list[tuple[int, int, int]], limit: float) -> Iterator[list[str]]:
+def rows(sizes: Sequence[tuple[int, ...]], limit: float) -> Iterator[list[str]]:
     runs = []
     for n, degree, m in sizes:
         task, name = uniform_task(n, degree, m), f"{n}, {degree}, {m:,}"
@@ -36,11 +36,12 @@ def rows(sizes: list[tuple[int, int, int]], limit: float) -> Iterator[list[str]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only the first size")
+    parser.add_argument("sizes", nargs="*", metavar="N,D,M", help="bits, degree and rows")
     parser.add_argument("--limit", type=float, default=40, help="CPU seconds for a peer's run")
     options = parser.parse_args()
+    sizes = [tuple(map(int, size.split(","))) for size in options.sizes]
     header = ["n, d, m", "N", "polyreg", "quantreg", "HiGHS", "× quantreg", "× HiGHS"]
-    print_table(header, rows(SIZES[:1] if options.quick else SIZES, options.limit))
+    print_table(header, rows(sizes or SIZES, options.limit))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from polyreg.cube.sample import Sample
 from polyreg.errors import InputError, SolverError
 from polyreg.learners.thresholds import best_threshold, margins
 from polyreg.problems.dual import DualDistribution
+from polyreg.solvers.l1 import mean_loss
 from polyreg.suite.degrees import approximant_degree
 from polyreg.suite.job import Config, Metrics
 
@@ -33,7 +34,7 @@ class DualByCounts(DualDistribution):
         """Return the least L1 loss at this degree, and that fit's error at the best threshold."""
         sample = self._representatives()
         values = _least_absolute_fit(self._design(sample, degree), sample)
-        loss = float(sample.zeros @ np.abs(values) + sample.ones @ np.abs(values - 1))
+        loss = mean_loss(sample, values)
         return loss, sample.error(margins(values, best_threshold(values, sample)) >= 0)
 
     def _representatives(self) -> Sample:

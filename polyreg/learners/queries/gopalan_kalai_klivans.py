@@ -34,6 +34,7 @@ from polyreg.learners.queries.common.signals import (
 from polyreg.learners.queries.common.spectrum_search import SpectrumSearch, checked_threshold
 from polyreg.learners.thresholds import best_threshold, margins
 from polyreg.problems.oracles import Oracle
+from polyreg.solvers.l1 import mean_loss
 
 MAX_STEPS = 10_000
 MIN_EPSILON = 0.005
@@ -113,7 +114,7 @@ class GopalanKalaiKlivans(SparseSignLearner):
         for step in range(1, int(self.steps) + 1):
             iterate = self._descend(iterate, 1 / step, oracle, rng)
             fitted = (1 - evaluate(iterate, sample.words)) / 2  # in 0/1 units
-            losses.append(float(sample.zeros @ np.abs(fitted) + sample.ones @ np.abs(1 - fitted)))
+            losses.append(mean_loss(sample, fitted))
             cutoff = best_threshold(fitted, sample)
             if (error := sample.error(margins(fitted, cutoff) >= 0)) <= least_error:
                 # Shift the constant term, so that the threshold on the sum becomes 0.

@@ -24,9 +24,7 @@ from polyreg.solvers.regression.programs import UnboxedProgram
 from polyreg.solvers.regression.spaces import Space
 
 LARGE_RESIDUAL = 30  # at first, a residual of this many times mu is expected to keep its sign
-FINAL_RESIDUAL = (
-    1e-4  # it must stay this far from 0, or the fit could end on the edge of the optima
-)
+MIN_RESIDUAL = 1e-4  # it must stay this far from 0, or the fit could end on the edge of the optima
 MAX_ITERATIONS = 100
 
 
@@ -49,7 +47,7 @@ def solve_reduced(
         equations = NormalEquations(matrix, space.rank, False, damping, space.metric)
         reduced = program.restricted(kept, equations)
         last_good = reduced.point.copy(), reduced.coordinates.copy(), mu
-        signs, slack = np.sign(dual), np.where(kept, 0, FINAL_RESIDUAL)
+        signs, slack = np.sign(dual), np.where(kept, 0, MIN_RESIDUAL)
         with suppress(SolverError):
             for mu in islice(follow_path(reduced), MAX_ITERATIONS):
                 iterations += 1
