@@ -52,10 +52,11 @@ class TrainingSet:
         by_label = counts.reshape(2, -1)
         probabilities = _keep_probabilities(masses.reshape(2, -1), max_rows, required).ravel()
         kept = rng.permutation(np.flatnonzero(rng.random(len(masses)) < probabilities))
+        drawn, expected = _draw_examples(counts[kept], probabilities[kept], rng)
         labels, indices = (kept >= len(sample)).view(np.uint8), kept % len(sample)
-        weights = masses[kept] / probabilities[kept]
+        weights = masses[kept] * (drawn / expected)
         total = counts.sum(dtype=float)
-        shares = [counts[kept[labels == b]].sum() / max(1, by_label[b].sum()) for b in (0, 1)]
+        shares = [drawn[labels == b].sum() / max(1, by_label[b].sum()) for b in (0, 1)]
         # Scale so that an example of the less subsampled label still weighs about 1.
         weights *= total * max(shares) / weights.sum()
         points = unpack(sample.words[indices], sample.n)
@@ -63,7 +64,7 @@ class TrainingSet:
         points = np.ascontiguousarray(points[:, variables])
         keys = indices if repeats.are_copies else kept
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-        return cls(points, labels, weights, counts[kept], variables, firsts[groups], screening_rows)
+        return cls(points, labels, weights, drawn, variables, firsts[groups], screening_rows)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -129,6 +130,27 @@ def _keep_probabilities(masses: Floats, max_rows: int, required: ArrayLike) -> F
         if sizes[label] > quota:
             probabilities[label] = quota * masses[label] / masses[label].sum()
     return np.clip(probabilities, required, 1)
+
+
+def _draw_examples(
+    counts: Ints, probabilities: Floats, rng: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """Thin the rows that were kept. Return their new counts, and the means before any was kept.
+
+    The result is as if each example had been kept independently, with a chance that keeps some of
+    its row with the row's probability. If rows were kept whole, a held-out example would meet its
+    equals in training more often than a new one does, and cross-validation would reward memorising.
+    """
+    drawn, expected = counts.copy(), counts * probabilities
+    part = (counts > 1) & (probabilities < 1)
+    counts, probabilities = counts[part], probabilities[part]
+    log_miss = np.log1p(-probabilities) / counts  # of the chance that one example is dropped
+    chances = -np.expm1(log_miss)
+    # Draw how many are dropped before the first that is kept, given that there is one.
+    dropped = (np.log1p(-probabilities * rng.random(len(counts))) / log_miss).astype(np.int64)
+    drawn[part] = 1 + rng.binomial(np.maximum(counts - dropped - 1, 0), chances)
+    expected[part] = counts * chances
+    return drawn, expected
 
 
 def logistic_loss(weights: Floats, signs: Floats, margins: Floats) -> float:

@@ -212,6 +212,16 @@ def test_a_long_table_whose_part_lacks_the_near_misses(seed, monkeypatch):
     assert learner.model_.variables == tuple(range(10))
 
 
+def test_a_subsample_of_repeated_rows_does_not_flatter_the_held_out_error(monkeypatch):
+    monkeypatch.setattr(classifier, "MAX_ROWS", 600)
+    monkeypatch.setattr(classifier, "MAX_REFITS", 0)
+    rng = np.random.default_rng(0)
+    table, indices = rng.integers(2, size=2**11), rng.integers(2**11, size=20_000)
+    learner = AutoClassifier(random_state=0).fit(all_points(11)[indices], table[indices])
+    (held_out,) = (size.error for size in learner.sizes_ if size.is_chosen)
+    assert held_out == pytest.approx(1 - learner.score(all_points(11), table), abs=0.1)
+
+
 def test_bad_input_is_named():
     with pytest.raises(InputError, match="sample_weight"):
         AutoClassifier().fit([[0], [1]], [0, 1], [1, -1])

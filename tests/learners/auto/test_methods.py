@@ -17,7 +17,7 @@ from polyreg.learners.auto.intersections import intersection_weights, set_weight
 from polyreg.learners.auto.methods.logistic import LogisticLasso
 from polyreg.learners.auto.methods.proposals import best_triples
 from polyreg.learners.auto.methods.scorecard import fit_scorecards
-from polyreg.learners.auto.training_set import TrainingSet
+from polyreg.learners.auto.training_set import TrainingSet, _draw_examples
 
 
 @pytest.fixture
@@ -86,6 +86,14 @@ def test_a_wave_does_not_follow_noisy_labels(rng):
     (stage,) = METHODS["wave"](circuit, circuit.examples.weights, rng)
     vote = circuit.vote(12, stage.coefficients(), stage.bias)
     assert np.mean(vote(fresh) == (fresh.sum(axis=1) % 3 == 0)) > 0.99
+
+
+@pytest.mark.parametrize("count", [2, 15, 10**12])
+@pytest.mark.parametrize("probability", [1e-9, 0.3, 0.999, 1])
+def test_thinned_rows_keep_their_mass_on_average(count, probability, rng):
+    drawn, expected = _draw_examples(np.full(10**5, count), np.full(10**5, probability), rng)
+    assert 1 <= drawn.min() <= drawn.max() <= count
+    assert probability * np.mean(drawn / expected) == pytest.approx(1, abs=0.01)
 
 
 def test_a_look_up_finds_the_columns_of_a_random_table(rng):
