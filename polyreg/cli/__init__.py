@@ -1,7 +1,6 @@
 """The `polyreg` command. Each subcommand is a module with `main(arguments) -> exit status`."""
 
 import argparse
-import gc
 import os
 import re
 import sys
@@ -25,7 +24,6 @@ COMMANDS = {
 }
 COMPILING = ("run", "reproduce", "fit")
 SWEEPING = ("run", "reproduce")
-READING_RUNS = (*SWEEPING, "plot", "export")
 # A command with such a word runs no job, or may need other workers than the usual ones.
 _UNUSUAL_WORD = re.compile(r"^-(?!(m|-multirun|-quick|-full)$)|_target_|hydra|cluster=")
 
@@ -63,8 +61,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 _explain_first_wait(command)
             if command in SWEEPING and not any(map(_UNUSUAL_WORD.search, arguments)):
                 _start_workers(arguments)
-            if command in READING_RUNS:
-                gc.set_threshold(50_000)  # or the collector would search the runs over and over
             status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
         finally:
             sys.stdout.flush()

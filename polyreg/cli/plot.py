@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyreg.cli import Parser
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.cli.overwriting import check_output_path
 from polyreg.errors import InputError
 
@@ -28,6 +29,7 @@ FORMATS = ("png", "pdf", "svg")
 FIGURE = rb"(?s)%PDF-1\.4\n%\xac\xdc \xab\xba|(\x89PNG|<\?xml).{,1000}Matplotlib v"
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
 

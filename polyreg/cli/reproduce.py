@@ -3,9 +3,11 @@
 import shlex
 
 from polyreg.cli import Parser
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.suite.job import SWEEP_KEYS
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     parser = Parser("reproduce", __doc__, "polyreg reproduce ding/prop_10 --quick epsilon=0.05")
     parser.add_argument(

@@ -12,6 +12,7 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from polyreg.cli import Parser
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.errors import InputError
 from polyreg.suite.sweeping import SweepResult, sweep
 from polyreg.suite.sweeping.error_messages import as_input_errors
@@ -24,6 +25,7 @@ GROUPS = ("concept", "marginal", "noise", "learner", "instance")
 INFO_TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     parser = _parser()
     options = parser.parse_intermixed_args(arguments)
