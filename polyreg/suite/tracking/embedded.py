@@ -33,6 +33,9 @@ from polyreg.suite.tracking.upgrades import HASH_SCHEME, config_hash
 
 FEW_RUNS = 1000  # a sweep of this size is read whole in a moment
 _HAS_TAG = "EXISTS (SELECT 1 FROM tags AS own WHERE own.run_uuid = runs.run_uuid AND key = ?"
+_IS_ANOTHER = "{0} GLOB ? || '*' AND {0} NOT IN (SELECT value FROM json_each(?))"  # of a hash
+_ID_MARK = "c0f"  # so that a random id is not taken for one that holds a hash
+_HINT_DIGITS = 12
 _METRIC_ROW = "(run_uuid, key, value, is_nan, timestamp, step) VALUES (?, ?, ?, ?, ?, 0)"
 _OWN_ARTIFACTS = re.compile(rf"{database.ARTIFACT_ROOT}/(\w[\w/-]*)")
 _WORKSPACE_NAME = re.compile(
@@ -111,9 +114,7 @@ class EmbeddedBackend:
                 raise ExperimentDeleted
             (last,) = connection.execute("SELECT coalesce(max(rowid), 0) FROM runs").fetchone()
             for number, record in enumerate(records, last + 1):
-                # The UI's Compare page labels a run by the first 8 digits of its id, so they must
-                # differ. Ids that increase are also quicker to insert into SQLite's indexes.
-                self._insert(f"{number:08x}{secrets.token_hex(12)}", experiment.id, record)
+                self._insert(number, experiment.id, record)
 
     def read(self, experiment_id: str, key_start: str = "") -> list[StoredRun]:
         has_key = f"{_HAS_TAG} AND value GLOB ? || '*')"
@@ -126,10 +127,16 @@ class EmbeddedBackend:
         (count,) = self._connection.execute(query, [experiment_id]).fetchone()
         if count < FEW_RUNS + 4 * len(configs):
             return None
-        is_another_job = "value GLOB ? || '*' AND value NOT IN (SELECT value FROM json_each(?))"
-        hashes = json.dumps(list(map(config_hash, configs)))
-        condition = f"NOT {_HAS_TAG} AND {is_another_job})"
-        return self._read(experiment_id, condition, CONFIG_TAG, HASH_SCHEME, hashes)
+        # Most ids show that their run has another config. A run's tag costs a page from the disk.
+        hashes = list(map(config_hash, configs))
+        hints = list(map(_hint, hashes))
+        by_id = _IS_ANOTHER.format(f"substr(run_uuid, 9, {len(_ID_MARK) + _HINT_DIGITS})")
+        return self._read(
+            experiment_id,
+            f"NOT ({by_id}) AND NOT {_HAS_TAG} AND {_IS_ANOTHER.format('value')})",
+            *(_hint(HASH_SCHEME), json.dumps(hints)),
+            *(CONFIG_TAG, HASH_SCHEME, json.dumps(hashes)),
+        )
 
     def _read(self, experiment_id: str, condition: str, *parameters: str) -> list[StoredRun]:
         rows = self._connection.execute(
@@ -187,8 +194,11 @@ class EmbeddedBackend:
             "INSERT OR IGNORE INTO workspaces (name) VALUES (?)", [self._workspace]
         )
 
-    def _insert(self, run_id: str, experiment_id: str, record: Record) -> None:
+    def _insert(self, number: int, experiment_id: str, record: Record) -> None:
         tags = run_tags(record)
+        # The UI's Compare page labels a run by the first 8 digits of its id, so they must differ.
+        # Ids that increase are also quicker to insert into SQLite's indexes.
+        run_id = f"{number:08x}{_hint(tags[CONFIG_TAG])}{secrets.token_hex(16)}"[:32]
         self._connection.execute(
             "INSERT INTO runs (run_uuid, name, status, start_time, end_time, artifact_uri,"
             " experiment_id, lifecycle_stage, user_id, source_type, source_name, source_version,"
@@ -211,6 +221,11 @@ class EmbeddedBackend:
         ]
         for table in ("metrics", "latest_metrics"):
             self._connection.executemany(f"INSERT OR IGNORE INTO {table} {_METRIC_ROW}", rows)
+
+
+def _hint(hash_of_config: str) -> str:
+    """Return the part of a run's id that tells its config, so that a search need not read tags."""
+    return _ID_MARK + hash_of_config[:_HINT_DIGITS]
 
 
 def _finite(value: float) -> float:

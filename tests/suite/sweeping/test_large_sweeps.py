@@ -8,6 +8,7 @@ import pytest
 from polyreg import load_runs, sweep
 from polyreg.suite.sweeping import compose
 from polyreg.suite.tracking import embedded
+from polyreg.suite.tracking.store import Store
 
 TINY = ["n=4", "m=30", "name=large", "workers=1"]
 
@@ -32,10 +33,17 @@ def test_each_job_has_the_config_that_hydra_composes(results, words):
         assert repr(job.config) == repr({key: composed[key] for key in job.config})
 
 
-@pytest.mark.parametrize("stored_hash", ["value", "'out of date'"])
-def test_a_few_jobs_find_and_replace_their_runs_in_a_large_sweep(results, monkeypatch, stored_hash):
+@pytest.mark.parametrize(
+    ("has_old_ids", "stored_hash"), [(False, "value"), (True, "value"), (True, "'out of date'")]
+)
+def test_a_few_jobs_find_and_replace_their_runs_in_a_large_sweep(
+    results, monkeypatch, has_old_ids, stored_hash
+):
     monkeypatch.setattr(embedded, "FEW_RUNS", 0)
-    sweep([*TINY, "seed=range(12)"])
+    with monkeypatch.context() as earlier_release:
+        if has_old_ids:
+            earlier_release.setattr(embedded, "_hint", lambda _: "")
+        sweep([*TINY, "seed=range(12)"])
     with closing(sqlite3.connect(results / "mlflow.db")) as store:
         with store:
             store.execute(f"UPDATE tags SET value = {stored_hash} WHERE key = 'polyreg.config'")
@@ -44,3 +52,12 @@ def test_a_few_jobs_find_and_replace_their_runs_in_a_large_sweep(results, monkey
         replaced = store.execute("SELECT name FROM runs WHERE name LIKE '(replaced%'").fetchall()
     assert sorted(replaced) == [("(replaced) seed=4",), ("(replaced) seed=5",)]
     assert list(load_runs("large").seed) == list(range(13))
+
+
+def test_the_ids_alone_rule_out_the_runs_of_other_jobs(results, monkeypatch, record, outcome):
+    monkeypatch.setattr(embedded, "FEW_RUNS", 0)
+    record("large", [outcome(n=n) for n in range(12)])
+    with closing(sqlite3.connect(results / "mlflow.db")) as file, file:
+        file.execute("DELETE FROM tags WHERE key = 'polyreg.config'")
+    with Store.open() as store, store.experiment("large") as experiment:
+        assert [each.config for each in experiment.records([{"n": 3}])] == [{"n": 3}]
