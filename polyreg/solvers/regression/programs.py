@@ -24,6 +24,8 @@ from polyreg.solvers.regression.normal_equations import NormalEquations
 NEGLIGIBLE_MASS = 1e-13  # at most this much is added in all, so that tiny masses do not underflow
 FIRST_MU = 0.15  # of the unboxed program
 DUAL_LEVELS = 1024
+# Just under DUAL_LEVELS. It is irrational, so that a y such as w / 2 is not midway between levels.
+DUAL_SCALE = DUAL_LEVELS - np.pi / 3
 
 
 class UnboxedProgram:
@@ -156,7 +158,7 @@ def _central_dual(
     for i in range(len(masses)):
         margin = mu * barrier[i] / masses[i]
         share = residuals[i] / (np.sqrt(residuals[i] ** 2 + margin**2) + margin)  # y / w
-        share = np.rint(share * (DUAL_LEVELS - 1)) / DUAL_LEVELS  # so that dy/dr stays above 0
+        share = np.rint(share * DUAL_SCALE) / DUAL_LEVELS  # so that dy/dr stays above 0
         dual[i] = masses[i] * share
         derivative[i] = masses[i] * (1 - share**2) ** 2 / (2 * margin * (1 + share**2))
     return dual, derivative

@@ -25,6 +25,7 @@ SCHEDULE = np.geomspace(0.08, 1e-3, 24)  # the value of mu after each step
 MAX_HALVINGS = 10  # of one step
 MAX_INFEASIBILITY = 0.05  # the 1-norm of y's projection, above which the steps have fallen behind
 GRACE = 3  # steps before that is checked
+ROUNDING_ERROR = 1e-12  # a smaller 1-norm counts as 0
 
 
 def warm_start(program: UnboxedProgram, space: Space) -> float:
@@ -68,6 +69,9 @@ def _next_direction(
         old_slope += direction[i] * dual[i]
         steepest_slope += projected[i] * dual[i]
         norm += abs(projected[i])
+    if norm < ROUNDING_ERROR:  # there is nothing to follow
+        direction[:] = 0
+        return 0.0, 0.0, 0.0, norm
     share = -overlap / length if length else 0.0
     if steepest_slope + share * old_slope < steepest_slope / 10:  # it would hardly descend
         share = 0.0
