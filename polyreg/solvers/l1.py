@@ -19,7 +19,7 @@ The guarantee is on the objective, and not on the fitted values. Ties at 1/2 usu
 1e-9. They are less exact if the first runs give no proof, so that a less damped one follows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -49,7 +49,7 @@ ROWS_PER_COLUMN = 4  # with fewer, a warm start gains little, and ties become le
 CONVERGED = 1e-9  # once mu is this small, try to prove each iterate optimal
 EXHAUSTED = 1e-16  # once mu is this small, further iterations cannot help
 # Damping keeps rounding error from moving the fit along a flat set of optima, but can cost a proof.
-DAMPINGS = 1e-11, 1e-13, 0
+DAMPINGS = 1e-11, 1e-13
 MARGIN_COSTS = 2e-8, 1e-9  # how much of the bound each try of `_prove_with_margin` may give up
 
 
@@ -189,7 +189,7 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
         heavier = np.sign(sample.ones - sample.zeros) / 2
         yield space.least_squares(heavier), np.zeros(len(sample)), 0
     iterations = 0
-    runs = [(False, *settings) for settings in attempts(sample, space.rank)]
+    runs = [(False, *settings) for settings in attempts(sample, space.rank, DAMPINGS)]
     is_long = len(sample) * space.rank >= LARGE and len(sample) >= ROWS_PER_COLUMN * space.rank
     if is_long and not box and not _has_light_points(sample):
         runs.insert(0, (True, *runs[0][1:]))
@@ -214,13 +214,14 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
                 break
 
 
-def attempts(sample: Sample, rank: int) -> list[tuple[bool, float]]:
+def attempts(sample: Sample, rank: int, dampings: Iterable[float]) -> list[tuple[bool, float]]:
     """List the settings (allow_qr, damping) of the normal equations, in the order to try them.
 
-    The first may use QR if that is affordable. Light points need it most, so they raise the budget.
+    QR has no damping, so a run that switched to it midway would depend on the order of the columns.
+    Among the undamped runs it comes first if it is affordable. Light points raise that budget.
     """
     can_afford_qr = len(sample) * rank**2 < (1e8 if _has_light_points(sample) else 1e6)
-    return [*((can_afford_qr, damping) for damping in DAMPINGS), (not can_afford_qr, 0)]
+    return [*((False, damping) for damping in dampings), (can_afford_qr, 0), (not can_afford_qr, 0)]
 
 
 def mean_loss(sample: Sample, values: Floats) -> float:

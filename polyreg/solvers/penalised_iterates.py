@@ -64,8 +64,8 @@ def interior_point_iterates(
         warm = WarmStartedProgram(cells, equations, coefficients, *penalty_rows)
         warm.start_near(np.append(dual, -working.design.moments(dual)[1:]), WARM)
         yield from _precise_iterates(warm, len(cells))
-    for allow_qr, damping in l1.attempts(cells, count):
-        equations = NormalEquations(matrix, count, allow_qr, min(damping, DAMPING))
+    for allow_qr, damping in l1.attempts(cells, count, [DAMPING]):
+        equations = NormalEquations(matrix, count, allow_qr, damping)
         program = UnboxedProgram(cells, equations, np.zeros(count), *penalty_rows)
         iterations = centre(program, ROUGH)
         yield Iterate(ROUGH, program.coordinates, program.dual[: len(cells)], iterations)

@@ -134,7 +134,7 @@ def test_values_of_one_half_land_within_the_accuracy(n, a, c, z, box):
 
 
 def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
-    for seed in range(150):
+    for seed in [*range(150), 673, 1764, 2417, 2908]:  # the last have very flat optima
         X, y, weights, basis = random_problem(seed)
         rng, n = np.random.default_rng(seed), basis.n
         order = rng.permutation(n)
@@ -143,9 +143,7 @@ def test_column_order_flipped_bits_and_swapped_labels_change_nothing(box):
         first = solve_l1(Sample.of(X, y, weights), basis, box).polynomial
         second = solve_l1(Sample.of(X[:, order] ^ flips, 1 - y, weights), moved, box).polynomial
         tried = np.vstack([X, random_points(20, n, rng)])
-        assert 1 - second(tried[:, order] ^ flips) == pytest.approx(first(tried), abs=ACCURACY), (
-            seed
-        )
+        assert abs(1 - second(tried[:, order] ^ flips) - first(tried)).max() < ACCURACY / 20, seed
 
 
 @pytest.mark.parametrize(("n", "degree", "rows"), [(16, 2, 200), (16, 3, 600), (20, 2, 2000)])

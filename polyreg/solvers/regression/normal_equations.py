@@ -31,9 +31,9 @@ class NormalEquations:
 
     Call `factor`, and then `solve`.
 
-    `allow_qr` chooses QR rather than a ridge as the remedy for ill conditioning. `damping` adds a
-    penalty on the squared change of the polynomial's coefficients, as a share of the total weight.
-    The `metric` of a `Space` measures that change.
+    `allow_qr` chooses QR rather than a ridge as the remedy for ill conditioning. Without it,
+    `damping` may add a penalty on the squared change of the polynomial's coefficients, as a share
+    of the total weight. The `metric` of a `Space` measures that change.
     """
 
     def __init__(
@@ -96,7 +96,7 @@ class NormalEquations:
 
     def _factor_by_qr(self) -> None:
         """Find the same factor from a QR factorisation of sqrt(D) B, a block of rows at a time."""
-        roots, self._added_damping = np.sqrt(self._weights), 0.0
+        roots = np.sqrt(self._weights)
         upper = np.eye(self.rank, order="F") * np.sqrt(1e-26 * self._weights.sum())
         step = min(QR_ROWS, batch_size(PRODUCT_COST * upper.size))
         for start in range(0, len(roots), step):
