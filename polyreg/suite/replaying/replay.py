@@ -1,6 +1,5 @@
 """Running a stored job again in this process, to get at its examples and its fitted learner."""
 
-import os
 import sys
 import traceback
 import warnings
@@ -22,6 +21,7 @@ from polyreg.suite.replaying.stored_job import StoredJob
 from polyreg.suite.sweeping.user_code import UserModules, install
 from polyreg.suite.sweeping.worker import Worker
 from polyreg.suite.tracking.masking import mask
+from polyreg.suite.variables import temporary_variables
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def run_again(stored: StoredJob) -> tuple[Replay, Mapping[str, str]]:
     with ExitStack() as stack:
         stack.enter_context(_masked_errors(setup.secrets))
         stack.enter_context(_imported_afresh(setup.modules))
-        stack.enter_context(_with_variables(environment_of(plan.composed[0].config)))
+        stack.enter_context(temporary_variables(environment_of(plan.composed[0].config)))
         (job,) = plan.jobs(worker.check(plan.composed)).values()
         if changes_folder(job.config):  # the run's own output folder stays as it is
             job = replace(job, output_dir=stack.enter_context(TemporaryDirectory()))
@@ -124,18 +124,6 @@ def run_again(stored: StoredJob) -> tuple[Replay, Mapping[str, str]]:
     changes = _changed_metrics(stored.record.metrics, record.metrics)
     config, metrics = dict(stored.record.config), dict(record.metrics)
     return Replay(config, concept, examples, learner, metrics, changes), record.descriptions
-
-
-@contextmanager
-def _with_variables(variables: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            os.environ.pop(name, None)
-        os.environ.update(before)
 
 
 def _examples(returned: Metrics, config: Config) -> Examples | None:

@@ -1,10 +1,9 @@
 """Calling MLflow's client, with retries for transient errors and one safe line for any other."""
 
 import logging
-import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -15,6 +14,7 @@ from mlflow.exceptions import ERROR_CODE_TO_HTTP_STATUS, MlflowException
 from polyreg.errors import InputError
 from polyreg.suite.tracking.backend import DEFAULT_WORKSPACE, workspace
 from polyreg.suite.tracking.credentials import mask_credentials, without_credentials
+from polyreg.suite.variables import temporary_variables
 
 Result = TypeVar("Result")
 
@@ -35,8 +35,8 @@ class RequestRefused(InputError):
 def connect(uri: str) -> Iterator[MlflowClient]:
     """Yield a client whose store has answered. A store that is down is reported at once."""
     in_workspace = {"MLFLOW_ENABLE_WORKSPACES": "true"} if workspace() != DEFAULT_WORKSPACE else {}
-    with _default_variables(_SETTINGS | in_workspace), _without_logs():
-        with _default_variables({"MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}):
+    with temporary_variables(_SETTINGS | in_workspace, overwrite=False), _without_logs():
+        with temporary_variables({"MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}, overwrite=False):
             client = call(uri, partial(_client, uri), pauses=())
             probe = partial(client.search_experiments, max_results=1)
             call(uri, probe, FIRST_CONTACT_PAUSES, first_contact=True)
@@ -93,18 +93,6 @@ def _root_cause(error: BaseException, earlier: BaseException | None) -> BaseExce
     while (cause := error.__cause__ or error.__context__) and cause is not earlier:
         error = cause
     return error
-
-
-@contextmanager
-def _default_variables(values: Mapping[str, str]) -> Iterator[None]:
-    """Inside the block, set those environment variables that the user has not set."""
-    added = {name: value for name, value in values.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            os.environ.pop(name, None)
 
 
 @contextmanager
