@@ -4,12 +4,14 @@ import sys
 from pathlib import Path
 
 from polyreg.cli import Parser
+from polyreg.cli.garbage import collecting_rarely
 from polyreg.cli.overwriting import check_output_path
 from polyreg.errors import InputError
 
 TABLE_OF_RUNS = rb"(?=(.*,)?status,)(.*,)?job_key,"  # matches the header of an earlier export
 
 
+@collecting_rarely()
 def main(arguments: list[str]) -> int:
     parser = Parser("export", __doc__, "polyreg export first --output runs.csv")
     parser.add_argument("name", metavar="NAME", help="a sweep or a claim")
