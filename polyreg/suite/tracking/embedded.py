@@ -2,6 +2,10 @@
 
 MLflow's client spends several transactions on each run. Here a whole batch is one transaction,
 and MLflow is never imported. A test checks that both leave the same runs.
+
+A run's id has 32 hex digits: 8 of its row number, a hint at its config, and random ones. The hint
+holds the start of the config's hash. With it, a search for a few jobs skips most runs without
+reading their tags, each of which would cost a read from the disk.
 """
 
 import json
@@ -33,9 +37,8 @@ from polyreg.suite.tracking.upgrades import HASH_SCHEME, config_hash
 
 FEW_RUNS = 1000  # a sweep of this size is read whole in a moment
 _HAS_TAG = "EXISTS (SELECT 1 FROM tags AS own WHERE own.run_uuid = runs.run_uuid AND key = ?"
-_IS_ANOTHER = "{0} GLOB ? || '*' AND {0} NOT IN (SELECT value FROM json_each(?))"  # of a hash
-_ID_MARK = "c0f"  # so that a random id is not taken for one that holds a hash
-_HINT_DIGITS = 12
+_HINT_MARK = "c0f"  # starts a hint, so that a random id is not mistaken for one with a hint
+_HINT_DIGITS = 12  # of the hash. The first 6 are `HASH_SCHEME`
 _METRIC_ROW = "(run_uuid, key, value, is_nan, timestamp, step) VALUES (?, ?, ?, ?, ?, 0)"
 _OWN_ARTIFACTS = re.compile(rf"{database.ARTIFACT_ROOT}/(\w[\w/-]*)")
 _WORKSPACE_NAME = re.compile(
@@ -127,13 +130,12 @@ class EmbeddedBackend:
         (count,) = self._connection.execute(query, [experiment_id]).fetchone()
         if count < FEW_RUNS + 4 * len(configs):
             return None
-        # Most ids show that their run has another config. A run's tag costs a page from the disk.
         hashes = list(map(config_hash, configs))
         hints = list(map(_hint, hashes))
-        by_id = _IS_ANOTHER.format(f"substr(run_uuid, 9, {len(_ID_MARK) + _HINT_DIGITS})")
+        hint_in_id = f"substr(run_uuid, 9, {len(_HINT_MARK) + _HINT_DIGITS})"
         return self._read(
             experiment_id,
-            f"NOT ({by_id}) AND NOT {_HAS_TAG} AND {_IS_ANOTHER.format('value')})",
+            f"NOT ({_is_other_job(hint_in_id)}) AND NOT {_HAS_TAG} AND {_is_other_job('value')})",
             *(_hint(HASH_SCHEME), json.dumps(hints)),
             *(CONFIG_TAG, HASH_SCHEME, json.dumps(hashes)),
         )
@@ -224,8 +226,16 @@ class EmbeddedBackend:
 
 
 def _hint(hash_of_config: str) -> str:
-    """Return the part of a run's id that tells its config, so that a search need not read tags."""
-    return _ID_MARK + hash_of_config[:_HINT_DIGITS]
+    return _HINT_MARK + hash_of_config[:_HINT_DIGITS]
+
+
+def _is_other_job(stored_hash: str) -> str:
+    """Return an SQL condition: the stored hash is up to date, and is none of the wanted ones.
+
+    Its parameters are the prefix of an up-to-date hash, and the wanted hashes as a JSON list.
+    """
+    is_up_to_date = f"{stored_hash} GLOB ? || '*'"
+    return f"{is_up_to_date} AND {stored_hash} NOT IN (SELECT value FROM json_each(?))"
 
 
 def _finite(value: float) -> float:

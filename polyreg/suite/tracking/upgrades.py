@@ -36,6 +36,7 @@ IMPLIED_WITH_A_FILE = {
 }
 
 # A stored `config_hash` with another start was made under other upgrades, and is out of date.
+# Any other change to what `config_hash` returns must change this too, or stored runs are missed.
 HASH_SCHEME = sha256(repr((IMPLIED_BY_TARGET, IMPLIED_WITH_A_FILE)).encode()).hexdigest()[:6]
 
 _UNKEYED_STAND_IN = re.compile(r"(.*\$\{.* #)([0-9a-f]{12})", re.DOTALL)

@@ -2,12 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
 from polyreg import load_runs, sweep
 from polyreg.suite.sweeping import compose
-from polyreg.suite.tracking import embedded
+from polyreg.suite.tracking import embedded, labels, upgrades
 from polyreg.suite.tracking.store import Store
 
 TINY = ["n=4", "m=30", "name=large", "workers=1"]
@@ -61,3 +62,27 @@ def test_the_ids_alone_rule_out_the_runs_of_other_jobs(results, monkeypatch, rec
         file.execute("DELETE FROM tags WHERE key = 'polyreg.config'")
     with Store.open() as store, store.experiment("large") as experiment:
         assert [each.config for each in experiment.records([{"n": 3}])] == [{"n": 3}]
+
+
+def test_a_large_sweep_finds_its_runs_after_a_release_adds_a_key(monkeypatch, record, outcome):
+    monkeypatch.setattr(embedded, "FEW_RUNS", 0)
+    record("large", [outcome(n=n, part={"_target_": "mine"}) for n in range(12)])
+    monkeypatch.setitem(upgrades.IMPLIED_BY_TARGET, "mine", {"added": 1})
+    for module in (embedded, labels, upgrades):
+        monkeypatch.setattr(module, "HASH_SCHEME", "abcdef")
+    part = {"_target_": "mine", "added": 1}
+    for n in (3, 4):  # the first write updates every run's tag, but an id cannot change
+        with Store.open() as store, store.experiment("large") as experiment:
+            found = experiment.records([{"n": n, "part": part}])
+        assert {"n": n, "part": part} in [each.config for each in found]
+        record("large", [outcome(n=n, part=part, code="v2")])
+    with Store.open() as store, store.experiment("large") as experiment:
+        assert sorted(each.config["n"] for each in experiment.records()) == list(range(12))
+
+
+def test_a_config_keeps_the_hash_that_stores_already_hold():
+    """If this has to change, `HASH_SCHEME` must change with it."""
+    config = {"n": 4, "m": 1e3, "noise": {"rate": 0.1}, "drop": ["é", 1]}
+    text = r'{"drop": "[\"\u00e9\", 1]", "m": 1000, "n": 4, "noise.rate": 0.1}'
+    stored = upgrades.HASH_SCHEME + sha256(text.encode()).hexdigest()[:16]
+    assert upgrades.config_hash(config) == stored
