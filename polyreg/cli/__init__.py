@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,8 +23,7 @@ COMMANDS = {
 }
 COMPILING = ("run", "reproduce", "fit")
 SWEEPING = ("run", "reproduce")
-# A command with such a word runs no job, or may need other workers than the usual ones.
-_UNUSUAL_WORD = re.compile(r"^-(?!(m|-multirun|-quick|-full)$)|_target_|hydra|cluster=")
+SWEEP_FLAGS = ("-m", "--multirun", "--quick", "--full")
 
 
 class Parser(argparse.ArgumentParser):
@@ -59,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command = parser.parse_args(arguments[:1] or ["--help"]).command
             if command in COMPILING and sys.stderr.isatty() and "--help" not in arguments:
                 _explain_first_wait(command)
-            if command in SWEEPING and not any(map(_UNUSUAL_WORD.search, arguments)):
+            if command in SWEEPING and _needs_default_workers(arguments):
                 _start_workers(arguments)
             status: int = import_module(f"polyreg.cli.{command}").main(list(arguments[1:]))
         finally:
@@ -86,6 +84,15 @@ def _explain_first_wait(command: str) -> None:
         marker = user_cache_path("polyreg", ensure_exists=True) / f"{command}-{version('polyreg')}"
         marker.touch(exist_ok=False)
         print(f"The first `{command}` compiles its code. Later ones start sooner.", file=sys.stderr)
+
+
+def _needs_default_workers(arguments: Sequence[str]) -> bool:
+    """Guess whether a command runs polyreg's own jobs on this machine. A wrong guess costs time."""
+    has_other_option = any(word.startswith("-") and word not in SWEEP_FLAGS for word in arguments)
+    runs_other_code_or_elsewhere = any(
+        part in word for word in arguments for part in ("_target_", "hydra", "cluster=")
+    )
+    return not (has_other_option or runs_other_code_or_elsewhere)
 
 
 def _start_workers(arguments: Sequence[str]) -> None:

@@ -54,9 +54,8 @@ def main(arguments: list[str]) -> int:
         controls = run_controls(name, config, effort, overrides, config_dir)
         command = shlex.join(["polyreg", "reproduce", name, *flags, *custom])
         entry = publish(name, claim, runs, controls, scope, command)
-        is_complete &= entry.runs + sum(each.runs for each in entry.controls) == len(runs) + len(
-            controls
-        )
+        finished = entry.runs + sum(control.runs for control in entry.controls)
+        is_complete &= finished == len(runs) + len(controls)
         corrected = f"; corrected form {entry.corrected_verdict}" if entry.corrected_verdict else ""
         print(f"{name}: {entry.verdict}{corrected} ({scope}, {len(runs):,} runs)", flush=True)
     print(f"Wrote {results_folder() / 'REPORT.md'}")

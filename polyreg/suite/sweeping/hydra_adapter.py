@@ -43,11 +43,11 @@ OPTUNA_SWEEPER = "hydra_plugins.hydra_optuna_sweeper.optuna_sweeper.OptunaSweepe
 _parsed_files: dict[tuple[str, str, bytes], bytes] = {}  # pickled, by source, name and content
 
 
-class _ParsingOnce(ConfigRepository):
-    """Hydra's access to config files. Hydra's own parses them again for every config and query."""
+class _ParseOnceRepository(ConfigRepository):
+    """Parses a config file again only if it has changed. Hydra would do so for every config."""
 
-    def __deepcopy__(self, memo: object) -> "_ParsingOnce":
-        """Share the sources. Hydra makes a copy for each config, only to give it a new list."""
+    def __deepcopy__(self, memo: object) -> "_ParseOnceRepository":
+        """Copy shallowly. Hydra may replace a copy's list of sources, but changes no source."""
         return copy(self)
 
     def load_config(self, config_path: str) -> ConfigResult | None:
@@ -77,7 +77,7 @@ def config_loader(config_dir: str | PathLike[str] | None = None) -> Iterator[Con
         folders.append(Path(config_dir).resolve())
         search_path.prepend("command-line", f"file://{folders[-1]}", SearchPathQuery("main"))
     loader = ConfigLoaderImpl(search_path)
-    loader.repository = _ParsingOnce(search_path)
+    loader.repository = _ParseOnceRepository(search_path)
     Hydra("polyreg", loader)  # this registers Hydra's resolvers
     outer = HydraConfig.instance().cfg
     try:

@@ -36,7 +36,7 @@ def prepare(path: Path) -> None:
 
 
 def import_mlflow_if_needed(path: Path | None) -> None:
-    """Do the slow import that creating a first store takes, for a caller that has time to spare."""
+    """Import MLflow, which is slow, if `prepare` will need it to build the first store."""
     with suppress(OSError, RuntimeError):
         if path and not path.exists() and not _cached().exists():
             import_module("mlflow.store.tracking.sqlalchemy_store")

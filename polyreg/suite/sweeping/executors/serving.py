@@ -55,7 +55,7 @@ def serve(preloaded: str | None) -> None:
 
 
 def _preload(module: str) -> None:
-    """Import a module. Its libraries make many objects, which the garbage collector can skip."""
+    """Import a module, and exempt the many objects that this creates from garbage collection."""
     gc.disable()
     with suppress(Exception):  # the check of a job that needs the module will report it
         import_module(module)
