@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 
 from polyreg.errors import InputError
 from polyreg.suite.claims.claim import Claim
-from polyreg.suite.sweeping.error_messages import as_input_errors
+from polyreg.suite.sweeping.error_messages import as_input_errors, requiring_utf8
 from polyreg.suite.sweeping.hydra_adapter import config_loader, locate
 
 
@@ -60,7 +60,7 @@ def _packaged() -> dict[str, Any]:
 def _read_folder(config_dir: Path) -> dict[str, Any]:
     folder, nodes = config_dir / "experiment", {}
     for path in folder.rglob("*.yaml"):
-        with as_input_errors():
+        with as_input_errors(), requiring_utf8(path):
             node = OmegaConf.select(OmegaConf.load(path), "claim")
         if OmegaConf.is_dict(node) and "_target_" in node:
             nodes[path.relative_to(folder).with_suffix("").as_posix()] = node

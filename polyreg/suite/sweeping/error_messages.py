@@ -25,6 +25,15 @@ def as_input_errors() -> Iterator[None]:
         raise InputError(one_line(error)) from error
 
 
+@contextmanager
+def requiring_utf8(file: object) -> Iterator[None]:
+    """Name a config file that cannot be decoded in the block. Python's own error does not."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+
+
 def one_line(error: BaseException) -> str:
     """Describe an error and its cause in one line."""
     chain = [error]

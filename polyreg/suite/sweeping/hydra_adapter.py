@@ -34,13 +34,14 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from polyreg.errors import InputError
+from polyreg.suite.sweeping.error_messages import requiring_utf8
 from polyreg.suite.sweeping.secrets import watching_environment
 from polyreg.suite.sweeping.user_code import importable
 
 BASIC_SWEEPER = "hydra._internal.core_plugins.basic_sweeper.BasicSweeper"
 OPTUNA_SWEEPER = "hydra_plugins.hydra_optuna_sweeper.optuna_sweeper.OptunaSweeper"
 
-_parsed_files: dict[tuple[str, str, bytes], bytes] = {}  # pickled, by source, name and content
+_parsed_files: dict[tuple[str, str, str], bytes] = {}  # pickled, by source, name and content
 
 
 class _ParseOnceRepository(ConfigRepository):
@@ -55,9 +56,15 @@ class _ParseOnceRepository(ConfigRepository):
         if source is None or source.scheme() not in ("file", "pkg"):
             return super().load_config(config_path)
         folder = files(source.path) if source.scheme() == "pkg" else Path(source.path)
-        content = (folder / source._normalize_file_name(config_path)).read_bytes()
-        if (key := (repr(source), config_path, content)) not in _parsed_files:
-            _parsed_files[key] = pickle.dumps(super().load_config(config_path))
+        file = folder / source._normalize_file_name(config_path)
+        with requiring_utf8(file):
+            text = file.read_text(encoding="utf-8-sig")
+        if (key := (repr(source), config_path, text)) not in _parsed_files:
+            result = super().load_config(config_path)
+            assert result is not None
+            # After a byte order mark, Hydra would miss `# @package _global_` and ignore the keys.
+            result.header = source._get_header_dict(text)
+            _parsed_files[key] = pickle.dumps(result)
         parsed: ConfigResult = pickle.loads(_parsed_files[key])  # a copy, as composing changes it
         return parsed
 

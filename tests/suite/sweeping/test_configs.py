@@ -8,6 +8,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf
 
 from polyreg import InputError
+from polyreg.suite.claims.catalogue import claim_names
 from polyreg.suite.job import job_config
 from polyreg.suite.sweeping import compose
 from polyreg.suite.sweeping.hydra_adapter import config_loader
@@ -116,6 +117,24 @@ def test_compose_keeps_the_steering_keys_and_skips_sweeps():
     config = compose(["name=x", "seed=4,5", "n=7"])
     assert (config["name"], config["seed"], config["marginal"]["n"]) == ("x", 0, 7)
     assert "hydra" not in config
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_from_a_windows_editor_keeps_its_package(tmp_path, encoding, newline):
+    (file := tmp_path / "experiment" / "mine.yaml").parent.mkdir()
+    file.write_text("# @package _global_\nseed: 7\n", encoding, newline=newline)
+    assert compose(["experiment=mine"], config_dir=tmp_path) == compose(["seed=7"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_file_that_is_not_utf8_is_named(tmp_path, encoding):
+    (file := tmp_path / "experiment" / "mine.yaml").parent.mkdir()
+    file.write_text("# @package _global_\nname: café\n", encoding)
+    with pytest.raises(InputError, match=r"mine\.yaml is not UTF-8"):
+        compose(["experiment=mine"], config_dir=tmp_path)
+    with pytest.raises(InputError, match=r"mine\.yaml is not UTF-8"):
+        claim_names(str(tmp_path))
 
 
 def test_a_broken_yaml_file_is_named(bench):
