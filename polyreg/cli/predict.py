@@ -38,7 +38,9 @@ def main(arguments: list[str]) -> int:
             "the default learner, auto"
         )
     source = Source(options.file, options.header, options.sheet)
-    rows = MatchedFile.read(source, model.encoding, labelled=False, used=used)
+    rows = MatchedFile.read(
+        source, model.encoding, labelled=False, used=used, verbatim=options.keep
+    )
     kept = list(dict.fromkeys(rows.file.select_all(options.keep)))
     if taken := {column.name for column in kept} & {"prediction", "probability"}:
         raise InputError(f"--keep: the output has its own column {min(taken)!r}; rename yours")

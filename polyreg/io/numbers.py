@@ -12,6 +12,7 @@ from polyreg.cube.bits import Floats
 from polyreg.io.cells import is_missing
 
 MAX_DIGITS = 15  # a float keeps so many; a longer integer is a code, and stays text
+CODE = re.compile(rf"0\d+|[-+]?\d{{{MAX_DIGITS + 1},}}", re.A)  # a float would lose digits
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.A | re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '\u2019]\d{3})+(\.\d*)?", re.A)
 _NEGATIVE = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")  # (12) or 12-, as in accounts

@@ -5,10 +5,17 @@ import pandas as pd
 import pytest
 
 from polyreg import InputError
+from polyreg.cli import main
+from polyreg.io.encoding.column_checks import notes_on_columns
+from polyreg.io.encoding.encoding import Encoding
+from polyreg.io.labelled import LabelledTable
 from polyreg.io.numbers import NumberTexts
 from polyreg.io.readers import long_files
 from polyreg.io.readers.layout import Hints
 from polyreg.io.readers.source import Source
+from polyreg.learners.auto.votes import Vote
+from polyreg.models.hypotheses import saved_form
+from polyreg.models.model import Model
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -117,3 +124,37 @@ def test_a_thousands_separator_is_not_taken_for_a_decimal_comma(source):
     size = long_files.read_table(source(table.to_csv(index=False)), 0, Hints()).columns[1]
     assert size.parsed.ambiguous
     assert (size.parsed.numbers[size.codes] == table["count"]).all()
+
+
+@pytest.mark.parametrize("code", ["02134", "12345678901234567", "1.200"])
+def test_a_code_in_the_middle_of_whole_numbers_keeps_its_text(source, code):
+    count = long_files.read_table(source(with_line(f"1,2,{code},no")), 0, Hints()).columns[2]
+    assert count.values[count.codes[300]] == code
+
+
+@pytest.mark.parametrize("cell", ["", " NA", "?", "+7", " -7 "])
+def test_arrow_reads_whole_numbers_with_signs_and_gaps(source, cell):
+    file = source(with_line(f"1,2,{cell},no"))
+    fast, usual = long_files._read_with_arrow(file, Hints()), file.read(0, Hints())
+    counts = (table.columns[2] for table in (fast, usual))
+    np.testing.assert_array_equal(*(each.parsed.numbers[each.codes] for each in counts))
+
+
+def test_a_column_of_few_decimal_commas_casts_doubt_on_a_dot(source):
+    table = TABLE.assign(size=TABLE["size"].round(1).clip(-1, 1), count=TABLE["count"] / 1000)
+    table["count"] = table["count"].map("{:.3f}".format)
+    file = source(table.to_csv(index=False, sep=";", decimal=","))
+    with pytest.raises(InputError, match="whose dot may separate thousands"):
+        [*notes_on_columns(LabelledTable.read(file, "y", positive="yes"))]
+
+
+def test_predict_copies_numbers_as_they_are_written(source, tmp_path):
+    phones, versions = [f"+49{i}" for i in range(600)], [f"1.{i}" for i in range(600)]
+    file = source(TABLE.assign(phone=phones, version=versions).to_csv(index=False))
+    encoding = Encoding.of(LabelledTable.read(file, "y", positive="yes"), 4)
+    model, output = tmp_path / "model.json", tmp_path / "labels.csv"
+    model.write_text(Model(encoding, saved_form(Vote(len(encoding.bits), (), (), (), 1))).to_json())
+    arguments = [model, file.path, "--output", output, "--keep", "phone", "5"]
+    assert main(["predict", *map(str, arguments)]) == 0
+    written = pd.read_csv(output, dtype=str)
+    assert ([*written.phone], [*written.version]) == (phones, versions)

@@ -11,14 +11,13 @@ from polyreg.errors import InputError
 from polyreg.io.cells import quote_list, similarity_key
 from polyreg.io.encoding.numeric import FEW_CODES, FEW_VALUES
 from polyreg.io.labelled import LabelledTable
-from polyreg.io.numbers import MAX_DIGITS, NumberTexts
+from polyreg.io.numbers import CODE, NumberTexts
 from polyreg.io.table import Column, Table
 
 MAX_CATEGORIES = 256
 FEW_FRACTIONS = 10  # a column with more of them, or over FEW_VALUES numbers, holds measurements
 FEW_WORDS, STRAY_SHARE = 3, 0.1  # among measurements, so few distinct texts are taken for slips
 ID_COLLISIONS = 7  # whole numbers are ids if chance would make so many pairs equal, but none is
-_CODE = re.compile(rf"0\d+|[-+]?\d{{{MAX_DIGITS + 1},}}", re.A)  # a float would lose digits
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}", re.A)
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed[\W_]+0)$|[a-z]I[dD]$")
 _TIME_NAME = re.compile(r"(?i)(?<![a-z])(age|year|month|week|day|hour|minute|time)s?(?![a-z])")
@@ -138,7 +137,7 @@ def notes_on_columns(data: LabelledTable) -> Iterator[str]:
 def _holds_numbers(column: Column) -> bool:
     """Tell whether the order of a column's values matters. In a pair such as 0, 1 it does not."""
     parsed = column.parsed
-    if not isinstance(column.values, NumberTexts) and any(map(_CODE.fullmatch, column.values)):
+    if not isinstance(column.values, NumberTexts) and any(map(CODE.fullmatch, column.values)):
         return False
     if parsed.words or parsed.ambiguous:
         few = max(FEW_WORDS, STRAY_SHARE * len(column.values))

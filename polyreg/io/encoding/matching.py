@@ -38,15 +38,18 @@ class MatchedFile:
         *,
         labelled: bool,
         used: Collection[Feature] | None = None,
+        verbatim: Collection[str] = (),
     ) -> Self:
         """Read and encode the features, and if `labelled` the labels too.
 
-        The file must have the `used` features, by default all of them.
+        The file must have the `used` features, by default all of them. The numbers in the
+        `verbatim` columns keep their spelling.
         """
         label, features = encoding.label, encoding.features
         values = [value for each in (label, *features) for value in each.values]
         keeps_empty_rows = not labelled and all("" in each.values for each in features)
-        hints = Hints(encoding.columns, [*values, *encoding.negatives], labelled, keeps_empty_rows)
+        values += encoding.negatives
+        hints = Hints(encoding.columns, values, labelled, keeps_empty_rows, verbatim)
         table = read_table(source, label.name, hints)
         found = (_match_by_name if table.has_names else _match_by_position)(table, encoding)
         wanted = [*features, label] if labelled else features

@@ -28,6 +28,7 @@ class Hints:
     values: Collection[str] = ()  # those that the training file had
     needs_labels: bool = True
     keeps_empty_rows: bool = False  # as examples, like a checklist with nothing ticked
+    verbatim: Collection[str] = ()  # the columns whose text is copied to an output
 
     @property
     def is_training(self) -> bool:

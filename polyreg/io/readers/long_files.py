@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from polyreg.cube.bits import Floats
 from polyreg.errors import InputError
 from polyreg.io.cells import MISSING, clean, is_missing, is_number
-from polyreg.io.numbers import MAX_DIGITS
+from polyreg.io.numbers import CODE
 from polyreg.io.readers.delimited import SEPARATORS, read_delimited
 from polyreg.io.readers.layout import Hints, grid_to_table
 from polyreg.io.readers.pla import is_pla
@@ -27,9 +28,8 @@ LONG_BYTES = 2**22
 END_BYTES = 2**19  # so much of each end shows the layout
 MIN_NUMBERS = 40  # a column with so many distinct numbers in the two ends is parsed by Arrow
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat")
-_NULLS = [
-    blank + case(text) for text in MISSING for case in (str, str.upper) for blank in ("", " ")
-]
+_MISSING_SPELLINGS = [*MISSING, *map(str.upper, MISSING), "NaN"]
+_NULLS = [blank + text for text in _MISSING_SPELLINGS for blank in ("", " ")]
 
 
 def read_table(source: Source, pla_output: Choice, hints: Hints) -> Table:
@@ -52,7 +52,9 @@ def _read_with_arrow(source: Source, hints: Hints) -> Table:
     if separator == " " and any(gap in data for gap in (b"  ", b" \n", b" \r", b"\n ", b"\t")):
         raise InputError("Arrow would read a spare blank as an empty cell")
     first_line = int(ends.lines[0])
-    rows = _parse_rows(data, ends, separator)
+    verbatim = set(ends.select_all(hints.verbatim))
+    measured = [each for each in ends.columns if each not in verbatim and _is_measured(each)]
+    rows = _parse_rows(data, ends, separator, [each for each in measured if not _is_whole(each)])
     end = len(data)
     while data[end - 1] in b"\r\n":
         end -= 1
@@ -63,8 +65,12 @@ def _read_with_arrow(source: Source, hints: Hints) -> Table:
     del data
     check_size(ends.source, count, len(ends.columns))
     columns, is_empty = [], np.ones(count, bool)
-    for name, cells in zip(ends.names, rows.slice(0, count).columns, strict=True):
-        columns.append(column := _to_column(name, cells, merge=hints.is_training))
+    for sample, cells in zip(ends.columns, rows.slice(0, count).columns, strict=True):
+        if sample in measured:
+            column = Column.of_numbers(sample.name, _to_numbers(cells))
+        else:
+            column = _text_column(sample.name, cells, merge=hints.is_training)
+        columns.append(column)
         is_empty &= (column.codes == 0) & is_missing(column.values[0])
     if is_empty.any():
         raise InputError("a row may be empty")
@@ -84,15 +90,13 @@ def _read_ends(source: Source, data: bytes, hints: Hints) -> tuple[Table, str]:
     return ends, separator
 
 
-def _parse_rows(data: bytes, ends: Table, separator: str) -> "pyarrow.Table":
-    """Parse the columns that hold measurements in `ends` as floats, and the others as text."""
+def _parse_rows(data: bytes, ends: Table, separator: str, floats: list[Column]) -> "pyarrow.Table":
+    """Parse some columns of `ends` as `floats`, and the others as text."""
     import pyarrow.csv  # slow to load
 
-    numeric = [column for column in ends.columns if _is_measured(column)]
+    has_decimal_comma = any(c.parsed.has_decimal_comma and not c.parsed.words for c in ends.columns)
     text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
-    types = {
-        str(j): pyarrow.float64() if c in numeric else text for j, c in enumerate(ends.columns)
-    }
+    types = {str(j): pyarrow.float64() if c in floats else text for j, c in enumerate(ends.columns)}
     return pyarrow.csv.read_csv(
         pyarrow.py_buffer(data),
         pyarrow.csv.ReadOptions(column_names=[*types], skip_rows=int(ends.lines[0]) - 1),
@@ -101,16 +105,28 @@ def _parse_rows(data: bytes, ends: Table, separator: str) -> "pyarrow.Table":
         ),
         pyarrow.csv.ConvertOptions(
             column_types=types,
-            null_values=[*_NULLS, "NaN", " NaN"],
-            decimal_point="," if any(c.parsed.has_decimal_comma for c in numeric) else ".",
+            null_values=_NULLS,
+            decimal_point="," if has_decimal_comma else ".",
         ),
         memory_pool=pyarrow.system_memory_pool(),  # which gives freed memory back
     )
 
 
-def _to_column(name: str, cells: "pyarrow.ChunkedArray", merge: bool) -> Column:
+def _to_numbers(cells: "pyarrow.ChunkedArray") -> Floats:
+    """Return each row's number. Whole numbers come as text, to show any code such as 007."""
+    from pyarrow import array, compute
+
     if cells.type == "float64":
-        return Column.of_numbers(name, cells.to_numpy())
+        return np.asarray(cells)
+    coded = cells.combine_chunks()
+    texts = compute.utf8_trim_whitespace(coded.dictionary)
+    if compute.any(compute.match_substring_regex(texts, rf"^({CODE.pattern})$|\.")).as_py():
+        raise InputError("the numbers are codes, or a dot may separate thousands")
+    numbers = compute.if_else(compute.is_in(texts, array(_NULLS)), "nan", texts).cast("float64")
+    return np.asarray(numbers.take(coded.indices))
+
+
+def _text_column(name: str, cells: "pyarrow.ChunkedArray", merge: bool) -> Column:
     coded = cells.combine_chunks()
     texts = [clean(each) for each in coded.dictionary.to_pylist()]
     if any(each.startswith(('"', "'")) or "\\" in each for each in texts):
@@ -123,7 +139,11 @@ def _to_column(name: str, cells: "pyarrow.ChunkedArray", merge: bool) -> Column:
 def _is_measured(column: Column) -> bool:
     """Tell whether a column has many numbers, all in a form that Arrow reads as we do."""
     texts = column.non_missing
-    if len(texts) < MIN_NUMBERS or any(len(t) > MAX_DIGITS and t.isdigit() for t in texts):
+    if len(texts) < MIN_NUMBERS or any(map(CODE.fullmatch, texts)):
         return False
     has_thousands = any("," in text for text in texts) and not column.parsed.has_decimal_comma
     return not has_thousands and all(is_number(text.replace(",", ".")) for text in texts)
+
+
+def _is_whole(column: Column) -> bool:
+    return all(text.lstrip("+-").isdigit() for text in column.non_missing)
