@@ -40,6 +40,7 @@ def _compile(function: Function, fastmath: bool) -> Function:
     dispatcher._cache = MachineCodeCache(dispatcher)
     # LLVM would swallow Ctrl-C.
     dispatcher.compile = deferred_interrupt()(_paused_collector()(dispatcher.compile))
+    # Other kernels call this version. See pipeline.py.
     dispatcher.subroutine = _without_literals(jit(no_cpython_wrapper=True))
     return cast(Function, dispatcher)
 

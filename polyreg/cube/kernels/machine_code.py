@@ -25,6 +25,8 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
+from polyreg.cube.kernels.pipeline import ALLOCATORS
+
 LIBRARIES = {library.__name__: library.__version__ for library in (llvmlite, numba, np)}
 CHECKSUM_BYTES = sha256().digest_size
 CACHE_ERRORS = OSError, RuntimeError  # RuntimeError means that the user has no home folder
@@ -61,7 +63,8 @@ class MachineCodeCache(NullCache):  # type: ignore[misc]
         config = numba.config
         compiler = sys.version, LIBRARIES, int(config.OPT), config.BOUNDSCHECK
         processor = context.codegen().magic_tuple()
-        build = _digest(_definition(self._dispatcher, []), compiler, processor)
+        definition = _definition([self._dispatcher, *ALLOCATORS.items()], [])
+        build = _digest(definition, compiler, processor)
         root = Path(config.CACHE_DIR or user_cache_path("polyreg"))
         return root / "compiled" / f"{self._dispatcher.__name__}-{build}" / _digest(signature)
 

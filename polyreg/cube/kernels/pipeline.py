@@ -1,8 +1,10 @@
-"""numba's compiler, without the work that our kernels do not need. The first use waits for it.
+"""numba's compiler, without the work that our kernels do not need, so that they compile sooner.
 
 numba writes `np.zeros` and `np.empty` in Python, and compiles them as three more functions for each
 shape and dtype. Here they are written straight into the kernel. And a kernel that another one calls
 is compiled without the wrapper that a call from Python needs, which is often the larger part.
+
+This relies on numba's private functions, so `pyproject.toml` allows only tested releases of it.
 """
 
 from typing import Any
@@ -44,12 +46,12 @@ def _allocator(zeroed: bool) -> Any:
     return intrinsic(allocate)
 
 
-_ALLOCATORS = {"zeros": _allocator(zeroed=True), "empty": _allocator(zeroed=False)}
+ALLOCATORS = {"zeros": _allocator(zeroed=True), "empty": _allocator(zeroed=False)}
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _CheaperCalls(FunctionPass):  # type: ignore[misc]
-    """Replace NumPy's allocators by ours, and each kernel by its `subroutine`."""
+    """Replace NumPy's allocators by ours, and each kernel by its version without a wrapper."""
 
     _name = "polyreg_cheaper_calls"
 
@@ -67,10 +69,11 @@ class _CheaperCalls(FunctionPass):  # type: ignore[misc]
 
 
 def _replacement(code: Any, expression: Any) -> Any:
+    """Return the cheaper form of the function that an expression names, or None."""
     if isinstance(expression, ir.Global):
         return getattr(expression.value, "subroutine", None)
     if isinstance(expression, ir.Expr) and expression.op == "getattr":
         owner = guard(get_definition, code, expression.value)
         if isinstance(owner, ir.Global) and owner.value is np:
-            return _ALLOCATORS.get(expression.attr)
+            return ALLOCATORS.get(expression.attr)
     return None

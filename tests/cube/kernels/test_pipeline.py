@@ -5,6 +5,7 @@ import pytest
 from numba.core import event
 
 from polyreg.cube.kernels.compiled import compiled
+from polyreg.cube.kernels.pipeline import ALLOCATORS
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,17 @@ def test_arrays_are_allocated_as_numpy_does_and_without_compiling_it():
     assert not [name for name in names if "zeros" in name or "empty" in name]
     with pytest.raises(ValueError, match="negative dimensions"):
         kernel(-1, like)
+
+
+def test_the_cache_does_not_serve_code_from_another_allocator(monkeypatch):
+    def cache_hits():
+        kernel = compiled(allocate)
+        kernel(1, np.ones((1, 1)))
+        return len(kernel.stats.cache_hits)
+
+    assert (cache_hits(), cache_hits()) == (0, 1)
+    monkeypatch.setitem(ALLOCATORS, "empty", ALLOCATORS["zeros"])
+    assert cache_hits() == 0
 
 
 @compiled
