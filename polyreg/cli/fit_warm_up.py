@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
-    """Run the second process until the block ends, unless the block has been completed before."""
+    """Run the second process during the block, unless a marker file shows an earlier success."""
     with ExitStack() as stack:
         marker = None
         with suppress(OSError, RuntimeError):  # without a cache, the process could not help
@@ -26,7 +26,7 @@ def compiling_ahead() -> Iterator[None]:
                 command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
                 helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
                 stack.enter_context(helper)
-                stack.callback(helper.kill)  # a checksum exposes a file that was cut short
+                stack.callback(helper.kill)  # the cache detects a half-written file
         yield
     if marker:
         with suppress(OSError):

@@ -69,7 +69,8 @@ class AutoClassifier(BitClassifier):
         What a shorter model costs. For a few models, from the shortest to the longest, a named
         tuple of its `terms`, its held-out `error`, its `label_errors` on the examples of each of
         `classes_`, its `auc`, and whether it `is_chosen`. An exact rule is listed alone, and the
-        list is empty if there was nothing to choose between.
+        list is empty if there was nothing to choose between. Except for the chosen model, `terms`
+        is the least `max_terms` that allows it, so a long formula counts as several.
     shares_ : dict
         The name of each chosen method, with its share of the vote.
     encoder_ : BitEncoder or None
@@ -211,8 +212,8 @@ class AutoClassifier(BitClassifier):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         if not hasattr(self, "model_"):
-            return super().predict(X)
-        # Unlike the margins, the labels do not need the long vote that ranks a rule's cases.
+            return super().predict(X)  # which raises NotFittedError
+        # This skips `model_.ranking`, a long vote that only the probabilities need.
         return self.classes_.take(self._apply(self.model_.evaluate, X), mode="clip")
 
     def predict_proba(self, X: ArrayLike) -> Floats:

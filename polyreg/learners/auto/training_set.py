@@ -135,19 +135,20 @@ def _keep_probabilities(masses: Floats, max_rows: int, required: ArrayLike) -> F
 def _draw_examples(
     counts: Ints, probabilities: Floats, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
-    """Thin the rows that were kept. Return their new counts, and the means before any was kept.
+    """Draw how many examples each kept row keeps. Also return its unconditional mean.
 
-    The result is as if each example had been kept independently, with a chance that keeps some of
-    its row with the row's probability. If rows were kept whole, a held-out example would meet its
-    equals in training more often than a new one does, and cross-validation would reward memorising.
+    The number is binomial, given that it is at least 1. An example's chance is set so that at least
+    one is kept with the row's probability. If rows were kept whole, a held-out example would meet
+    its equals in training more often than a new one does, which would reward memorising.
     """
     drawn, expected = counts.copy(), counts * probabilities
     part = (counts > 1) & (probabilities < 1)
     counts, probabilities = counts[part], probabilities[part]
-    log_miss = np.log1p(-probabilities) / counts  # of the chance that one example is dropped
-    chances = -np.expm1(log_miss)
+    log_drop_chances = np.log1p(-probabilities) / counts
+    chances = -np.expm1(log_drop_chances)
     # Draw how many are dropped before the first that is kept, given that there is one.
-    dropped = (np.log1p(-probabilities * rng.random(len(counts))) / log_miss).astype(np.int64)
+    uniform = rng.random(len(counts))
+    dropped = (np.log1p(-probabilities * uniform) / log_drop_chances).astype(np.int64)
     drawn[part] = 1 + rng.binomial(np.maximum(counts - dropped - 1, 0), chances)
     expected[part] = counts * chances
     return drawn, expected

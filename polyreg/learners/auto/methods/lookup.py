@@ -56,12 +56,12 @@ def _label_weights(cells: Ints, weights: Floats, labels: Bits) -> Floats:
 def _order_columns(points: Bits, weights: Floats, signs: Floats) -> tuple[list[int], int]:
     """Return the columns, the most informative first, and an estimate of how many to use."""
     keys, (rows, n) = table_indices(points), points.shape
-    some_row = np.empty(2**n, np.int32)  # of each cell. It numbers the cells without a sort
+    row_of_key = np.empty(2**n, np.int32)
 
     def agreement(keys: Ints) -> tuple[float, float]:
         """Return the mean and total agreement of examples with the others in their cell."""
-        some_row[keys] = np.arange(rows)
-        cells = some_row[keys].astype(np.intp)
+        row_of_key[keys] = np.arange(rows)  # number each cell by one of its rows, without sorting
+        cells = row_of_key[keys].astype(np.intp)
         others = np.bincount(cells, weights)[cells] - weights
         votes = np.bincount(cells, weights * signs)[cells] - weights * signs
         total = float((weights * signs) @ (votes / (others + 1e-9)))
