@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
+from subprocess import DEVNULL, PIPE
+from threading import Thread
 
 from platformdirs import user_cache_path
 
@@ -23,8 +25,8 @@ def compiling_ahead() -> Iterator[None]:
             folder = user_cache_path("polyreg", ensure_exists=True)
             marker = folder / f"auto-{version('polyreg')}"
             if os.access(folder, os.W_OK) and not marker.exists():
-                command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-                helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+                command = [sys.executable, "-P", "-m", __name__]
+                helper = subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)
                 stack.enter_context(helper)
                 stack.callback(helper.kill)  # the cache detects a half-written file
         yield
@@ -54,7 +56,14 @@ def _run_methods() -> None:
         next(method(circuit, weights, rng), None)
 
 
+def _exit_with_the_command() -> None:
+    """Wait for the end of standard input, which comes even if the command is killed."""
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    Thread(target=_exit_with_the_command, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)  # leave a busy machine to the command
     _run_methods()

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from subprocess import PIPE
 
 import pytest
 
@@ -33,6 +34,13 @@ def test_it_ends_with_the_command_and_is_not_started_after_one_has_succeeded(sta
     assert [process.returncode is not None for process in started] == [True, True]
 
 
+def test_it_stops_early_if_the_command_is_killed(started):
+    with fit_warm_up.compiling_ahead():
+        (helper,) = started
+        helper.stdin.close()  # as the system does for a killed process
+        assert helper.wait() == 1
+
+
 def test_it_is_not_started_without_a_cache(started, monkeypatch):
     def no_home(*_, **__):
         raise RuntimeError
@@ -46,7 +54,8 @@ def test_it_is_not_started_without_a_cache(started, monkeypatch):
 def test_a_fit_uses_the_code_that_it_compiles(tmp_path):
     def run(*arguments):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        subprocess.run([sys.executable, *arguments], env=environment, check=True)
+        with subprocess.Popen([sys.executable, *arguments], stdin=PIPE, env=environment) as process:
+            assert process.wait() == 0
 
     run("-m", fit_warm_up.__name__)
     fit = """
