@@ -74,7 +74,7 @@ def largest_moments(
 
 def scan_cost(sample: Sample, basis: Basis | AllMonomials) -> float:
     """Estimate the nanoseconds that `largest_moments` takes."""
-    return WORD_COST * len(basis) * len(sample) / 64 + 50 * len(sample)
+    return WORD_COST * len(basis) * len(sample) / 64 + 30 * len(sample) + 1e5
 
 
 def _scan_degree(bits: SortedBits, degree: int, floor: float, kept: int) -> tuple[Members, Floats]:

@@ -33,7 +33,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from polyreg.cube.basis import Basis, Monomial, check_degree
+from polyreg.cube.basis import Basis, Members, Monomial, check_degree
 from polyreg.cube.bits import Floats
 from polyreg.cube.large_moments import TIE, AllMonomials, Moments, largest_moments, scan_cost
 from polyreg.cube.moments import Design
@@ -161,11 +161,14 @@ class _Rounds:
         for iterate in self._iterates(working):
             self._record(working, iterate)
             moments = np.abs(working.design.moments(iterate.dual))[1:]
-            found = self._scan(NEARLY * self._penalty)
-            largest = found.sizes.max(initial=self._penalty)
             # An iterate is only so accurate, and a smaller violation may vanish further on.
             tolerance = min(1e4 * iterate.error, 1e-5) + 1e-9
             limit = moments.max(initial=self._penalty) * (1 + tolerance) + 16 * EPSILON
+            if added := self._violators_within(basis.variables, working, iterate.dual, limit):
+                self._update_working_set(working, moments, added)
+                return None
+            found = self._scan(NEARLY * self._penalty)
+            largest = found.sizes.max(initial=self._penalty)
             self._violation = min(largest / limit - 1, 1)
             if iterate.has_stalled and self._violation < SMALL_VIOLATION:
                 break
@@ -217,6 +220,17 @@ class _Rounds:
     def _scan(self, floor: float) -> Moments:
         count = len(self.monomials) + max(MIN_ADDED, len(self.monomials) // 2)
         return largest_moments(self._sample, self._basis, self._dual, floor, count)
+
+    def _violators_within(
+        self, variables: Members, working: WorkingSet, dual: Floats, limit: float
+    ) -> set[Monomial]:
+        """Scan only the working set's variables, if that costs far less than the whole scan."""
+        within = AllMonomials(len(variables), min(self._basis.degree, len(variables)))
+        cost, whole_cost = scan_cost(working.cells, within), scan_cost(self._sample, self._basis)
+        if isinstance(self._basis, Basis) or 10 * cost > whole_cost:
+            return set()
+        found = largest_moments(working.cells, within, dual, limit, MIN_ADDED + len(working.basis))
+        return {tuple(variables[list(each)].tolist()) for each in found.monomials} - self.monomials
 
     def _worth_adding(self, found: Moments, limit: float) -> set[Monomial]:
         """Choose the monomials to add to the working set: none, unless a moment exceeds `limit`.
