@@ -1,7 +1,8 @@
 """A design matrix of parities that is stored as bits, for use inside other compiled loops.
 
 One vector instruction adds a number to those of 8 sums whose bit is set. Unlike the methods of
-`moments.py` this needs no tables, so a product with a small matrix takes only microseconds.
+`moments.py` this needs no tables, so a product with a small matrix takes only microseconds. The
+zero entries of a vector cost nothing.
 """
 
 from typing import Any
@@ -47,34 +48,37 @@ def _fill(columns: Words, members: Members, matrix: Words, transpose: Words) -> 
 @vectorised
 def multiply(matrix: Words, vector: Floats) -> Floats:
     """Return matrix @ vector, followed by meaningless entries up to a multiple of 64."""
-    out, total = np.empty(64 * len(matrix)), 0.0
+    out, nonzero = np.empty(64 * len(matrix)), np.empty(len(vector), np.int64)
+    total, count = 0.0, 0
     for j in range(len(vector)):
-        total += vector[j]
+        nonzero[count] = j
+        total, count = total + vector[j], count + (vector[j] != 0)
     for w in range(len(matrix)):
-        _sums_by_bit(matrix[w], vector, out[64 * w :])
+        _sums_by_bit(matrix[w], vector, nonzero[:count], out[64 * w :])
     for i in range(len(out)):
         out[i] = total - 2 * out[i]
     return out
 
 
-def _sums_by_bit_definition(context: Any, words: Any, vector: Any, out: Any) -> Any:
-    """For b < 64, set out[b] to the sum of those vector[j] for which words[j] has bit b.
+def _sums_by_bit_definition(context: Any, words: Any, vector: Any, places: Any, out: Any) -> Any:
+    """For b < 64, set out[b] to the sum of vector[j] over the `places` j where words[j] has bit b.
 
     numba does not keep several sums in vector registers, so this loop is written in LLVM's terms.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        words, vector, out = (
+        words, vector, places, out = (
             context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args, arguments, strict=True)
         )
         index, floats = ir.IntType(32), ir.VectorType(ir.DoubleType(), LANES)
         sums = [cgutils.alloca_once_value(builder, floats(None)) for _ in range(64 // LANES)]
-        with cgutils.for_range(builder, words.nitems) as loop:
-            term = builder.load(builder.gep(vector.data, [loop.index]))
+        with cgutils.for_range(builder, places.nitems) as loop:
+            place = builder.load(builder.gep(places.data, [loop.index]))
+            term = builder.load(builder.gep(vector.data, [place]))
             terms = builder.insert_element(floats(ir.Undefined), term, index(0))
             terms = builder.shuffle_vector(terms, terms, ir.VectorType(index, LANES)(None))
-            word = builder.gep(words.data, [loop.index])
+            word = builder.gep(words.data, [place])
             masks = builder.bitcast(word, ir.IntType(LANES).as_pointer())
             for k, total in enumerate(sums):
                 mask = builder.load(builder.gep(masks, [index(k)]))
@@ -85,7 +89,7 @@ def _sums_by_bit_definition(context: Any, words: Any, vector: Any, out: Any) -> 
             address = builder.gep(out.data, [index(LANES * k)])
             builder.store(builder.load(total), builder.bitcast(address, floats.as_pointer()), 8)
 
-    return types.void(words, vector, out), generate
+    return types.void(words, vector, places, out), generate
 
 
 _sums_by_bit = intrinsic(_sums_by_bit_definition)

@@ -37,6 +37,7 @@ class _Problem(NamedTuple):
     means: Floats  # of the columns of A, but 0 for the constant
     masses: Floats
     best: Floats
+    best_moments: Floats  # A' best
     limits: Floats  # on |y|
     penalty: float
 
@@ -68,9 +69,13 @@ class FirstOrderMethod:
         masses, best = np.maximum(cells.zeros + cells.ones, MIN_MASS), cells.ones - cells.zeros
         means, limits = multiply(transpose, masses)[:count], masses / MIN_MASS if box else masses
         means[0] = 0
-        self._problem = _Problem(matrix, transpose, means, masses, best, limits, float(penalty))
-        # The rows are the current point, the last restart and the result of the last step.
-        self._points = np.array([np.concatenate([coefficients, dual])] * 3)
+        best_moments = multiply(transpose, best)
+        self._problem = _Problem(
+            matrix, transpose, means, masses, best, best_moments, limits, float(penalty)
+        )
+        # The rows are the current point, the last restart and the result of the last step. They
+        # hold g, and then u = y - best. That is 0 wherever 0 < p < 1, which makes A'u cheap.
+        self._points = np.array([np.concatenate([coefficients, dual - best])] * 3)
         self._points[:, 0] += means @ coefficients
         # The product of the step sizes must be below 1 / norm^2. The box makes y travel further.
         self._g_size = 0.25 if box else 1.0
@@ -84,7 +89,7 @@ class FirstOrderMethod:
         """Return the coefficients and the dual vector after the last step."""
         means, point = self._problem.means, self._points[2].copy()
         point[0] -= means @ point[: len(means)]
-        return point[: len(means)], point[len(means) :]
+        return point[: len(means)], point[len(means) :] + self._problem.best
 
     def advance(self, goal: float, max_steps: float = inf) -> None:
         """Take steps until the residual is down to `goal`, or the method has stalled."""
@@ -124,14 +129,16 @@ def _take_steps(
     problem: _Problem, points: Floats, g_size: float, y_size: float, since_restart: int
 ) -> float:
     """Take `BATCH` steps in place, and return the length of the last one."""
-    matrix, transpose, means, masses, best, limits, penalty = problem
+    matrix, transpose, means, masses, best, best_moments, limits, penalty = problem
     count = len(means)
     g, g_restart, g_new = points[0, :count], points[1, :count], points[2, :count]
-    y, y_restart, y_new = points[0, count:], points[1, count:], points[2, count:]
+    u, u_restart, u_new = points[0, count:], points[1, count:], points[2, count:]
     doubled, squares = np.empty(count), 0.0
     for step in range(since_restart, since_restart + BATCH):
         share, squares = 1 / (step + 2), 0.0  # the share of the last restart in the average
-        moments, mean_value = multiply(transpose, y), 0.0
+        moments, mean_value = multiply(transpose, u), 0.0
+        for j in range(count):
+            moments[j] += best_moments[j]
         for j in range(count):
             moved = g[j] + g_size * (moments[j] - means[j] * moments[0])
             threshold = g_size * penalty if j else 0.0
@@ -141,11 +148,11 @@ def _take_steps(
             g[j] = (1 - share) * doubled[j] + share * g_restart[j]
             mean_value += means[j] * doubled[j]
         values = multiply(matrix, doubled)
-        for i in range(len(y)):
+        for i in range(len(u)):
             size = y_size * masses[i]
-            moved = y[i] - size * (values[i] - mean_value)
-            moved -= min(max(moved - best[i], -size / 2), size / 2)
-            y_new[i] = new = min(max(moved, -limits[i]), limits[i])
-            squares += (new - y[i]) * (new - y[i]) / size
-            y[i] = (1 - share) * (2 * new - y[i]) + share * y_restart[i]
+            moved = u[i] - size * (values[i] - mean_value)
+            moved -= min(max(moved, -size / 2), size / 2)
+            u_new[i] = new = min(max(moved, -limits[i] - best[i]), limits[i] - best[i])
+            squares += (new - u[i]) * (new - u[i]) / size
+            u[i] = (1 - share) * (2 * new - u[i]) + share * u_restart[i]
     return sqrt(squares)
