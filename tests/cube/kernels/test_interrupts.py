@@ -25,7 +25,7 @@ PATIENCE = 10  # seconds, with room for a busy machine
 @pytest.mark.parametrize(
     ("prepare", "call"),
     [
-        ("", "DNFs(6, 3).optimum(bits(400, 10), bits(400))"),
+        ("", "DNFs(8, 3).optimum(bits(2000, 14), bits(2000))"),
         *(
             pytest.param(*case, marks=pytest.mark.slow)
             for case in [
