@@ -15,6 +15,7 @@ from polyreg.plotting.series import bare_labels, by_point, value_labels
 ABOUT_THE_BOUND = (*ERRORS, "within_bound", "failures")
 MAX_LISTED = 4
 MAX_DETAILED_TICKS = 3
+ONE_RUN_EACH = "Each point is one run."
 
 
 def drawable_runs(runs: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -46,11 +47,11 @@ def chosen_degrees(runs: pd.DataFrame) -> pd.Series:
 def reading_guide(runs: pd.DataFrame, layout: Layout) -> str:
     """Say what the figure's points stand for."""
     if layout.scatter:
-        return "One point a run."
+        return ONE_RUN_EACH
     sizes = by_point(drawable_runs(runs, layout), layout).size()
     low, high = sizes.min(), sizes.max()
     count = f"{high:,}" if low == high else f"{low:,} to {high:,}"
-    return "One run a point." if high == 1 else f"Mean and range of {count} runs a point."
+    return ONE_RUN_EACH if high == 1 else f"Each point shows the mean and range of {count} runs."
 
 
 def caveats(runs: pd.DataFrame, layout: Layout, yscale: str | None = None) -> list[str]:

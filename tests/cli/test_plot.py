@@ -41,7 +41,7 @@ def test_output_replaces_a_figure_but_no_other_file(runs, tmp_path, results, cap
 
 def test_notes_that_leave_the_figure_are_printed(runs, capsys):
     assert main(["plot", "--no-notes"]) == 0
-    assert capsys.readouterr().out.endswith("\n  One run a point.\n")
+    assert capsys.readouterr().out.endswith("\n  Each point is one run.\n")
 
 
 def test_a_steered_claim_does_not_replace_the_reports_figure(record, outcome, results):
