@@ -20,6 +20,7 @@ The guarantee is on the objective, and not on the fitted values. Ties at 1/2 usu
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 
@@ -27,6 +28,7 @@ import numpy as np
 
 from polyreg.cube.basis import Basis, check_degree, largest_degree
 from polyreg.cube.bits import Floats
+from polyreg.cube.kernels.threads import one_blas_thread
 from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
@@ -46,6 +48,7 @@ TRY_A_PENALTY = ', and so would far more with penalty="auto" (learner=sparse)'
 MAX_ITERATIONS = 300
 LARGE = 500_000  # entries of B, from which a warm start and preprocessing save time
 ROWS_PER_COLUMN = 4  # with fewer, a warm start gains little, and ties become less exact
+THREADED_SIDE = 4000  # rows and columns of a matrix, from which BLAS's own threads save time
 CONVERGED = 1e-9  # once mu is this small, try to prove each iterate optimal
 EXHAUSTED = 1e-16  # once mu is this small, further iterations cannot help
 # Damping keeps rounding error from moving the fit along a flat set of optima, but can cost a proof.
@@ -154,6 +157,11 @@ def solve_l1(sample: Sample, basis: Basis, box: bool) -> L1Fit:
     x0 + x1 0.01
     """
     _check_sizes(sample, basis)
+    with one_blas_thread if min(len(sample), len(basis)) < THREADED_SIDE else nullcontext():
+        return _first_proved_fit(sample, basis, box)
+
+
+def _first_proved_fit(sample: Sample, basis: Basis, box: bool) -> L1Fit:
     design = Design(sample.words, basis, parities=basis.is_closed)
     space, zeros, ones = space_of(design), sample.zeros, sample.ones
     # The dual vector 0 proves that no polynomial beats the best function of any kind.

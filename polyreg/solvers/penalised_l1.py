@@ -35,6 +35,7 @@ import numpy as np
 
 from polyreg.cube.basis import Basis, Members, Monomial, check_degree
 from polyreg.cube.bits import Floats
+from polyreg.cube.kernels.threads import one_blas_thread
 from polyreg.cube.large_moments import TIE, AllMonomials, Moments, largest_moments, scan_cost
 from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
@@ -117,10 +118,11 @@ def solve_penalised(
     >>> print(fit.polynomial, round(fit.objective, 6))
     x7 + x40 - 2*x7*x40 0.05
     """
-    rounds = _Rounds(sample, basis, box, penalty, set(start) - {()})
-    while len(rounds.monomials) <= max_monomials:
-        if (fit := rounds.solve_working_set()) is not None:
-            return fit
+    with one_blas_thread:
+        rounds = _Rounds(sample, basis, box, penalty, set(start) - {()})
+        while len(rounds.monomials) <= max_monomials:
+            if (fit := rounds.solve_working_set()) is not None:
+                return fit
     raise TooManyMonomials(
         f"with penalty = {penalty:g}, the fit needs over {max_monomials:,} monomials at once: "
         "raise the penalty"

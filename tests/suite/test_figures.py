@@ -119,7 +119,9 @@ def test_a_degree_that_changed_is_marked_and_named():
 
 
 def test_undecided_runs_and_bounds_that_a_constant_meets_are_counted():
-    assert notes(plot_runs(exact(undecided=0.0))) == "Each point shows the mean and range of 2 runs."
+    assert (
+        notes(plot_runs(exact(undecided=0.0))) == "Each point shows the mean and range of 2 runs."
+    )
     runs = exact(undecided=[1.0] + [0] * 7, baseline_error=0.25)
     assert "In 1 of 8 runs it is undecided" in notes(plot_runs(runs))
     assert "In 4 of 8 runs even a constant meets" in notes(plot_runs(runs))

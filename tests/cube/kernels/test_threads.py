@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 import sklearn  # noqa: F401 (loads OpenMP)
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
 from polyreg.cube.kernels import threads
 
@@ -55,6 +55,21 @@ def test_with_no_blas_in_sight_threadpool_limits_still_works(no_blas):
     for limit in (1, 3):
         with threadpool_limits(limit):
             assert thread_count() == limit
+
+
+def test_blas_gets_its_threads_back_when_the_last_caller_leaves():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        with pytest.raises(KeyboardInterrupt), threads.one_blas_thread:
+            with threads.one_blas_thread:
+                assert (blas_threads(), thread_count()) == ({1}, 2)
+            assert blas_threads() == {1}
+            raise KeyboardInterrupt
+        assert blas_threads() == {2}
+    with threadpool_limits(1):
+        assert thread_count() == 1
 
 
 def test_an_interrupted_caller_does_not_wait_for_the_other_threads_to_finish():
