@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
 from multiprocessing import get_context
 from statistics import median
-from time import process_time
+from time import process_time, sleep
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 REPEATS = 5
 REPEAT_SECONDS = 2.0  # once the repeats have taken this long, no new one starts
+BUSY_WAIT = 0.15  # seconds for which BLAS's threads still use CPU time after an earlier call
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes in a unit of `ru_maxrss`
 
 
@@ -24,6 +25,7 @@ def timed(work: Callable[[], Result], repeats: int = REPEATS) -> tuple[float, Re
     """Return the median CPU seconds of `work` on one thread, and its result."""
     seconds: list[float] = []
     with threadpool_limits(1):
+        sleep(BUSY_WAIT)
         while len(seconds) < repeats and sum(seconds) < REPEAT_SECONDS:
             start = process_time()
             result = work()
