@@ -13,7 +13,7 @@ from polyreg.learners.common.polynomial import FittedPolynomial, PolynomialClass
 from polyreg.learners.thresholds import best_threshold
 from polyreg.solvers.l1 import l1_basis
 from polyreg.solvers.regression.normal_equations import NormalEquations
-from polyreg.solvers.regression.spaces import space_of
+from polyreg.solvers.regression.spaces import blas_limit, space_of
 
 
 class LeastSquaresClassifier(PolynomialClassifier):
@@ -70,10 +70,11 @@ def _least_squares(sample: Sample, degree: int) -> Polynomial:
     basis = l1_basis(sample.n, degree, len(sample))
     if sample.lone_label is not None:
         return Polynomial.constant(basis, sample.lone_label)
-    space = space_of(Design(sample.words, basis, parities=True))
-    equations = NormalEquations(space.matrix, space.rank, allow_qr=True)
-    equations.factor(sample.zeros + sample.ones)
-    coordinates, _ = equations.solve((sample.ones - sample.zeros) / 2)
-    coefficients = space.shortest_coefficients(coordinates).copy()
+    with blas_limit(len(sample), len(basis)):
+        space = space_of(Design(sample.words, basis, parities=True))
+        equations = NormalEquations(space.matrix, space.rank, allow_qr=True)
+        equations.factor(sample.zeros + sample.ones)
+        coordinates, _ = equations.solve((sample.ones - sample.zeros) / 2)
+        coefficients = space.shortest_coefficients(coordinates).copy()
     coefficients[0] += 0.5
     return Polynomial(basis, coefficients, parities=True)

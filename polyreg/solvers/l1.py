@@ -20,7 +20,6 @@ The guarantee is on the objective, and not on the fitted values. Ties at 1/2 usu
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 
@@ -28,7 +27,6 @@ import numpy as np
 
 from polyreg.cube.basis import Basis, check_degree, largest_degree
 from polyreg.cube.bits import Floats
-from polyreg.cube.kernels.threads import one_blas_thread
 from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
@@ -38,7 +36,7 @@ from polyreg.solvers.regression.interior_point import follow_path
 from polyreg.solvers.regression.normal_equations import NormalEquations
 from polyreg.solvers.regression.preprocessing import solve_reduced
 from polyreg.solvers.regression.programs import BoxedProgram, UnboxedProgram
-from polyreg.solvers.regression.spaces import MAX_SIDE, Space, space_of
+from polyreg.solvers.regression.spaces import MAX_SIDE, Space, blas_limit, space_of
 from polyreg.solvers.regression.warm_start import warm_start
 
 ACCURACY = 1e-6  # a fitted value this near to a threshold counts as equal to it
@@ -48,7 +46,6 @@ TRY_A_PENALTY = ', and so would far more with penalty="auto" (learner=sparse)'
 MAX_ITERATIONS = 300
 LARGE = 500_000  # entries of B, from which a warm start and preprocessing save time
 ROWS_PER_COLUMN = 4  # with fewer, a warm start gains little, and ties become less exact
-THREADED_SIDE = 4000  # rows and columns of a matrix, from which BLAS's own threads save time
 CONVERGED = 1e-9  # once mu is this small, try to prove each iterate optimal
 EXHAUSTED = 1e-16  # once mu is this small, further iterations cannot help
 # Damping keeps rounding error from moving the fit along a flat set of optima, but can cost a proof.
@@ -157,7 +154,7 @@ def solve_l1(sample: Sample, basis: Basis, box: bool) -> L1Fit:
     x0 + x1 0.01
     """
     _check_sizes(sample, basis)
-    with one_blas_thread if min(len(sample), len(basis)) < THREADED_SIDE else nullcontext():
+    with blas_limit(len(sample), len(basis)):
         return _first_proved_fit(sample, basis, box)
 
 

@@ -11,6 +11,7 @@ far below both sizes, `MixedSpace` avoids forming either.
 """
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Protocol
 from zlib import crc32
@@ -20,6 +21,7 @@ from scipy.linalg import blas
 
 from polyreg.cube.basis import Basis, count_monomials
 from polyreg.cube.bits import Floats
+from polyreg.cube.kernels.threads import one_blas_thread
 from polyreg.cube.moments import Design
 from polyreg.solvers.regression.cholesky import (
     is_well_conditioned,
@@ -31,6 +33,7 @@ from polyreg.solvers.regression.exact_rank import spans_columns
 from polyreg.solvers.regression.parallel_cholesky import cholesky_in_place
 
 MAX_SIDE = 16_000  # of the square matrix that is factored: the monomials or the points, if fewer
+THREADED_SIDE = 4000  # from this side on, BLAS's own threads save time
 CLEARLY_INDEPENDENT = 1e-4  # pivots above this share of the first need no search for the rank
 ROW_BATCH = 1024  # rows that are added at a time, in the search for rows that span the rest
 
@@ -83,6 +86,11 @@ class Space(ABC):
     @abstractmethod
     def _has_true_rank(self, rng: np.random.Generator) -> bool:
         """Test in exact arithmetic that what was dropped as dependent really is."""
+
+
+def blas_limit(rows: int, columns: int) -> AbstractContextManager[None]:
+    """Return the context for a fit on a design matrix of this shape."""
+    return one_blas_thread if min(rows, columns) < THREADED_SIDE else nullcontext()
 
 
 def space_of(design: Design) -> Space:
