@@ -6,6 +6,7 @@ least squares match that. The claim beyond/least_squares measures the difference
 """
 
 from polyreg.checks import one_of
+from polyreg.cube.basis import Basis
 from polyreg.cube.moments import Design
 from polyreg.cube.polynomial import Polynomial
 from polyreg.cube.sample import Sample
@@ -58,23 +59,23 @@ class LeastSquaresClassifier(PolynomialClassifier):
         return super().measurements() | {"objective": self.objective_, "threshold": self.threshold_}
 
     def _fit(self, sample: Sample) -> None:
-        polynomial = _least_squares(sample, self.degree)
-        values = polynomial.on(sample)
+        basis = l1_basis(sample.n, self.degree, len(sample))
+        with blas_limit(len(sample), len(basis)):
+            polynomial = _least_squares(sample, basis)
+            values = polynomial.on(sample)
+            self.objective_ = float(sample.zeros @ values**2 + sample.ones @ (values - 1) ** 2)
         self.polynomial_ = FittedPolynomial(polynomial, self.coding_)
-        self.objective_ = float(sample.zeros @ values**2 + sample.ones @ (values - 1) ** 2)
         self.threshold_ = best_threshold(values, sample) if self.threshold == "best" else 0.5
 
 
-def _least_squares(sample: Sample, degree: int) -> Polynomial:
+def _least_squares(sample: Sample, basis: Basis) -> Polynomial:
     """Solve the normal equations for p - 1/2, which treats the two labels symmetrically."""
-    basis = l1_basis(sample.n, degree, len(sample))
     if sample.lone_label is not None:
         return Polynomial.constant(basis, sample.lone_label)
-    with blas_limit(len(sample), len(basis)):
-        space = space_of(Design(sample.words, basis, parities=True))
-        equations = NormalEquations(space.matrix, space.rank, allow_qr=True)
-        equations.factor(sample.zeros + sample.ones)
-        coordinates, _ = equations.solve((sample.ones - sample.zeros) / 2)
-        coefficients = space.shortest_coefficients(coordinates).copy()
+    space = space_of(Design(sample.words, basis, parities=True))
+    equations = NormalEquations(space.matrix, space.rank, allow_qr=True)
+    equations.factor(sample.zeros + sample.ones)
+    coordinates, _ = equations.solve((sample.ones - sample.zeros) / 2)
+    coefficients = space.shortest_coefficients(coordinates).copy()
     coefficients[0] += 0.5
     return Polynomial(basis, coefficients, parities=True)
