@@ -50,10 +50,7 @@ def claim_config(name: str, config_dir: str | None) -> ClaimConfig:
         node = resolve_without_secrets(master, "claim")
     file = f"experiment/{name}.yaml"
     if not node or node.get("_target_") != claim_target(name, config_dir):
-        raise InputError(
-            f"{file} in {config_dir} must start with the line `# @package _global_`, "
-            "and keep the claim's _target_"
-        )
+        raise InputError(f"{file} in {config_dir} must set claim._target_ at the top level")
     for key in ClaimConfig.model_fields.keys() - node.keys():
         if similar := get_close_matches(key, list(map(str, node)), n=1, cutoff=0.8):
             raise InputError(f"{file} has claim.{similar[0]}; did you mean {key}?")

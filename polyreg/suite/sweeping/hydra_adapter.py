@@ -64,6 +64,8 @@ class _ParseOnceRepository(ConfigRepository):
             assert result is not None
             # After a byte order mark, Hydra would miss `# @package _global_` and ignore the keys.
             result.header = source._get_header_dict(text)
+            if config_path.startswith("experiment/"):  # no job would read `experiment.KEY`
+                result.header["package"] = result.header["package"] or "_global_"
             _parsed_files[key] = pickle.dumps(result)
         parsed: ConfigResult = pickle.loads(_parsed_files[key])  # a copy, as composing changes it
         return parsed

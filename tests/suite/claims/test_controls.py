@@ -83,7 +83,7 @@ def test_a_control_without_a_change_is_refused(reproduce, capsys):
         ("- default:", "- defualt:", "cannot read claim.sweeps.0.defualt"),
         ("- default:", "-", "cannot read claim.sweeps.0."),
         ("- default:", "default:", "cannot read claim.sweeps."),
-        ("# @package _global_", "", "# @package _global_"),
+        ("# @package _global_", "# @package other", "claim._target_ at the top level"),
         ("seed=0,1", "+token=${oc.env:TOKEN}", r"write \${oc.env:TOKEN}"),
     ],
 )

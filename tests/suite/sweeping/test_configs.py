@@ -127,6 +127,13 @@ def test_a_file_from_a_windows_editor_keeps_its_package(tmp_path, encoding, newl
     assert compose(["experiment=mine"], config_dir=tmp_path) == compose(["seed=7"])
 
 
+@pytest.mark.parametrize("start", ["", "# My sweep\n# @package _global_\n"])
+def test_an_experiments_keys_count_without_a_package_line_on_top(tmp_path, start):
+    (file := tmp_path / "experiment" / "mine.yaml").parent.mkdir()
+    file.write_text(f"{start}seed: 7\n")
+    assert compose(["experiment=mine"], config_dir=tmp_path) == compose(["seed=7"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_a_file_that_is_not_utf8_is_named(tmp_path, encoding):
     (file := tmp_path / "experiment" / "mine.yaml").parent.mkdir()
