@@ -118,7 +118,7 @@ def solve_penalised(
     >>> print(fit.polynomial, round(fit.objective, 6))
     x7 + x40 - 2*x7*x40 0.05
     """
-    with one_blas_thread:
+    with one_blas_thread():
         rounds = _Rounds(sample, basis, box, penalty, set(start) - {()})
         while len(rounds.monomials) <= max_monomials:
             if (fit := rounds.solve_working_set()) is not None:

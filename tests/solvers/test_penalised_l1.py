@@ -7,6 +7,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from polyreg import DecisionTrees, DNFs, InputError, L1PolynomialClassifier
+from polyreg.cube.sample import Sample
+from polyreg.solvers import penalised_l1
 
 
 def highs_objective(X, y, weights, monomials, box, penalty):
@@ -64,6 +66,28 @@ def test_the_objective_is_that_of_highs(seed):
     assert loss + fit.penalty_ * np.abs(terms).sum() == pytest.approx(fit.objective_, abs=1e-12)
     assert terms.all()
     assert not options["box"] or np.abs(values[weights > 0] - 0.5).max() <= 0.5 + 1e-12
+
+
+@pytest.mark.parametrize("box", [False, True])
+def test_a_scan_within_the_working_set_leaves_the_bound_true_on_the_whole_basis(box, monkeypatch):
+    scan, found = penalised_l1._Rounds._violators_within, []
+
+    def recorded(*arguments):
+        found.append(scan(*arguments))
+        return found[-1]
+
+    monkeypatch.setattr(penalised_l1._Rounds, "_violators_within", recorded)
+    rng, penalty = np.random.default_rng(0), 0.05
+    X = rng.integers(2, size=(4000, 120))
+    sample = Sample.of(X, DNFs(3, 3).sample(120, rng)(X) ^ (rng.random(4000) < 0.1))
+    fit = penalised_l1.solve_penalised(sample, penalised_l1.unlisted_basis(120, 3), box, penalty)
+    assert any(found)
+
+    signs = np.column_stack([np.ones(len(sample)), 1 - 2.0 * sample.points])
+    largest = max(abs((signs.T * (fit.dual * column)) @ signs).max() for column in signs.T)
+    assert largest <= penalty * (1 + 1e-12)
+    bound = np.minimum(sample.ones - fit.dual / 2, sample.zeros + fit.dual / 2).sum()
+    assert bound == pytest.approx(fit.objective, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", [seed for seed in range(1000, 1075) if seed % 5])

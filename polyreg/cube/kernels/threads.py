@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
@@ -28,37 +29,9 @@ LIMIT_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 
+_blas_limit_lock = Lock()  # the limit is global, so only one caller may change it at a time
+_limit_before_hold: int | None = None
 _never_stopped = Event()
-
-
-class _OneBlasThread:
-    """A context that holds BLAS to one thread, and leaves our own threads their number.
-
-    BLAS's threads busy-wait after each call, on the cores that ours need. Its limit is global, so
-    the first caller to enter sets it, and the last to leave restores it.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._callers = Lock(), 0
-        self._limiter: Any = None
-        self.limit_outside: int | None = None
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._callers:
-                self.limit_outside = _allowed_threads()
-                self._limiter = _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")
-            self._callers += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if not self._callers:
-                self._limiter.restore_original_limits()
-                self.limit_outside = None
-
-
-one_blas_thread = _OneBlasThread()
 
 
 @dataclass(slots=True)
@@ -77,9 +50,7 @@ class Share:
 def thread_count(items: range, cost: float) -> int:
     """Return how many threads to use for `items` that take `cost` nanoseconds in all."""
     threads = min(len(items), int(cost / MIN_SHARE))
-    if threads <= 1:
-        return 1
-    return min(threads, one_blas_thread.limit_outside or _allowed_threads())
+    return 1 if threads <= 1 else min(threads, _limit_before_hold or _allowed_threads())
 
 
 def share_out(work: Callable[[Share], Result], items: range, cost: float) -> list[Result]:
@@ -93,8 +64,28 @@ def share_out(work: Callable[[Share], Result], items: range, cost: float) -> lis
 
 def share_out_blas_calls(work: Callable[[Share], Result], items: range, threads: int) -> None:
     """Divide `items` among so many threads, and limit BLAS to one thread meanwhile."""
-    with one_blas_thread:
+    with one_blas_thread():
         _run_on_threads(work, items, threads)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, without lowering the number of our own.
+
+    BLAS's threads busy-wait after each call, on the cores that ours need. If a hold is in force
+    already, this does nothing: threadpoolctl lets only the thread that set a limit restore it.
+    """
+    global _limit_before_hold
+    if not _blas_limit_lock.acquire(blocking=False):
+        yield
+        return
+    try:
+        _limit_before_hold = _allowed_threads()
+        with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limit_before_hold = None
+        _blas_limit_lock.release()
 
 
 def _run_on_threads(work: Callable[[Share], Result], items: range, threads: int) -> list[Result]:

@@ -90,7 +90,7 @@ class Space(ABC):
 
 def blas_limit(rows: int, columns: int) -> AbstractContextManager[None]:
     """Return the context for a fit on a design matrix of this shape."""
-    return one_blas_thread if min(rows, columns) < THREADED_SIDE else nullcontext()
+    return one_blas_thread() if min(rows, columns) < THREADED_SIDE else nullcontext()
 
 
 def space_of(design: Design) -> Space:

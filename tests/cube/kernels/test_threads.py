@@ -1,5 +1,6 @@
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -57,19 +58,29 @@ def test_with_no_blas_in_sight_threadpool_limits_still_works(no_blas):
             assert thread_count() == limit
 
 
-def test_blas_gets_its_threads_back_when_the_last_caller_leaves():
-    def blas_threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_blas_gets_its_threads_back_after_nested_holds():
     with threadpool_limits(2):
-        with pytest.raises(KeyboardInterrupt), threads.one_blas_thread:
-            with threads.one_blas_thread:
+        with pytest.raises(KeyboardInterrupt), threads.one_blas_thread():
+            with threads.one_blas_thread():
                 assert (blas_threads(), thread_count()) == ({1}, 2)
             assert blas_threads() == {1}
             raise KeyboardInterrupt
         assert blas_threads() == {2}
     with threadpool_limits(1):
         assert thread_count() == 1
+
+
+def test_blas_gets_its_threads_back_if_another_thread_leaves_last():
+    before, second = blas_threads(), threads.one_blas_thread()
+    with ThreadPoolExecutor(1) as other_thread:
+        with threads.one_blas_thread():
+            other_thread.submit(second.__enter__).result()
+        other_thread.submit(second.__exit__, None, None, None).result()
+    assert blas_threads() == before
 
 
 def test_an_interrupted_caller_does_not_wait_for_the_other_threads_to_finish():
