@@ -16,6 +16,8 @@ from polyreg import DecisionTrees, DNFs, L1PolynomialClassifier
 from polyreg.cube.basis import Basis, count_monomials
 from polyreg.cube.bits import Bits, pack
 from polyreg.cube.moments import Design
+from polyreg.solvers.penalised_l1 import TooManyMonomials
+from polyreg.solvers.regression.spaces import MAX_SIDE
 
 from .timing import print_table, require, timed, with_peak_memory
 
@@ -78,7 +80,11 @@ def beside_skglm() -> Iterator[list[str]]:
 
 def large() -> Iterator[list[str]]:
     for case in LARGE:
-        peak, (seconds, fit) = with_peak_memory(partial(time_polyreg, *case))
+        try:
+            peak, (seconds, fit) = with_peak_memory(partial(time_polyreg, *case))
+        except TooManyMonomials:
+            yield [*_describe(*case), f"over {MAX_SIDE:,}", "refused", ""]
+            continue
         terms = fit.measurements()["terms"]
         yield [*_describe(*case), f"{terms:,}", f"{seconds:.3g} s", f"{peak / 1e9:.2f} GB"]
 
