@@ -222,8 +222,9 @@ def _candidates(sample: Sample, space: Space, box: bool) -> Iterator[tuple[Float
 def attempts(sample: Sample, rank: int, dampings: Iterable[float]) -> list[tuple[bool, float]]:
     """List the settings (allow_qr, damping) of the normal equations, in the order to try them.
 
-    QR has no damping, so a run that switched to it midway would depend on the order of the columns.
-    Among the undamped runs it comes first if it is affordable. Light points raise that budget.
+    Damped runs never use QR. It has no damping, and the switch to it depends on the order of the
+    columns, so the fit would too. Two undamped runs follow, and the one with QR is first if it is
+    affordable. Light points need QR most, so they raise the budget.
     """
     can_afford_qr = len(sample) * rank**2 < (1e8 if _has_light_points(sample) else 1e6)
     return [*((False, damping) for damping in dampings), (can_afford_qr, 0), (not can_afford_qr, 0)]

@@ -8,7 +8,7 @@ dual program is that of `l1.py`, except that the dual vector y need not be ortho
 its moment may be as large as the penalty. Few of these constraints bind, so each round does this:
 
 1. Solve the program on a small working set of monomials.
-2. Find the largest moments of y in the whole basis.
+2. Find the largest moments of y: first on the working set's variables, then in the whole basis.
 3. If some exceed the penalty, add their monomials. If none does, y is feasible for the whole basis,
    and proves the fit optimal.
 
@@ -226,7 +226,10 @@ class _Rounds:
     def _violators_within(
         self, variables: Members, working: WorkingSet, dual: Floats, limit: float
     ) -> set[Monomial]:
-        """Scan only the working set's variables, if that costs far less than the whole scan."""
+        """Return new monomials on the working set's variables whose moments exceed `limit`.
+
+        This is only a shortcut. It returns none unless it costs far less than the whole scan.
+        """
         within = AllMonomials(len(variables), min(self._basis.degree, len(variables)))
         cost, whole_cost = scan_cost(working.cells, within), scan_cost(self._sample, self._basis)
         if isinstance(self._basis, Basis) or 10 * cost > whole_cost:

@@ -30,7 +30,7 @@ LIMIT_VARIABLES = (
 )
 
 _blas_limit_lock = Lock()  # the limit is global, so only one caller may change it at a time
-_limit_before_hold: int | None = None
+_limit_before_hold: int | None = None  # BLAS's threads before `one_blas_thread`, while it lasts
 _never_stopped = Event()
 
 

@@ -113,7 +113,7 @@ def _parse_rows(data: bytes, ends: Table, separator: str, floats: list[Column]) 
 
 
 def _to_numbers(cells: "pyarrow.ChunkedArray") -> Floats:
-    """Return each row's number. Whole numbers come as text, to show any code such as 007."""
+    """Return each row's number. Whole numbers are read as text, so that 007 is seen as a code."""
     from pyarrow import array, compute
 
     if cells.type == "float64":

@@ -158,7 +158,7 @@ def _central_dual(
     for i in range(len(masses)):
         margin = mu * barrier[i] / masses[i]
         share = residuals[i] / (np.sqrt(residuals[i] ** 2 + margin**2) + margin)  # y / w
-        share = np.rint(share * DUAL_SCALE) / DUAL_LEVELS  # so that dy/dr stays above 0
+        share = np.rint(share * DUAL_SCALE) / DUAL_LEVELS  # below 1 in size, so dy/dr > 0
         dual[i] = masses[i] * share
         derivative[i] = masses[i] * (1 - share**2) ** 2 / (2 * margin * (1 + share**2))
     return dual, derivative

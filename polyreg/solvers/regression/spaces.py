@@ -89,7 +89,7 @@ class Space(ABC):
 
 
 def blas_limit(rows: int, columns: int) -> AbstractContextManager[None]:
-    """Return the context for a fit on a design matrix of this shape."""
+    """Return a context that holds BLAS to one thread, unless the design matrix is very large."""
     return one_blas_thread() if min(rows, columns) < THREADED_SIDE else nullcontext()
 
 
